@@ -1,0 +1,115 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"text/tabwriter"
+	"time"
+
+	"github.com/urfave/cli/v3"
+
+	"hearthgate/pkg/auth"
+	"hearthgate/pkg/grant"
+	"hearthgate/pkg/store"
+)
+
+func tokenCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "token",
+		Usage: "create, list and revoke clients' tokens, while the server runs or not",
+		Commands: []*cli.Command{
+			{
+				Name:  "create",
+				Usage: "make a token and print it; it cannot be shown again",
+				Flags: []cli.Flag{
+					dataFlag(),
+					requiredFlag("name", "`NAME` of the client"),
+					textFlag("scopes", "mcp:read,mcp:write", "`LIST` of mcp:read, mcp:write and mcp:diagnostics"),
+					textFlag("tools", string(grant.Compact), "`LISTING` of tools: compact or full"),
+					&cli.DurationFlag{Name: "expires-in", Usage: "`DURATION` until it expires, such as 720h", DefaultText: "never", Sources: variable("expires-in")},
+				},
+				Action: createToken,
+			},
+			{Name: "list", Usage: "list the tokens that are not revoked", Flags: []cli.Flag{dataFlag()}, Action: listTokens},
+			{Name: "revoke", Usage: "end a token, from its next request", ArgsUsage: "ID|NAME", Flags: []cli.Flag{dataFlag()}, Action: revokeToken},
+		},
+	}
+}
+
+func withTokens(ctx context.Context, command *cli.Command, use func(*auth.Tokens) error) error {
+	dir := command.String("data")
+	if command.Name != "create" && !store.Exists(dir) {
+		return fmt.Errorf("%s holds no Hearthgate database: give the same --data as the server", dir)
+	}
+	db, err := store.Open(ctx, dir)
+	if err != nil {
+		return err
+	}
+	tokens, err := auth.NewTokens(ctx, db, slog.Default())
+	if err == nil {
+		err = use(tokens)
+	}
+	return errors.Join(err, db.Close())
+}
+
+func createToken(ctx context.Context, command *cli.Command) (err error) {
+	g := grant.Grant{Name: command.String("name")}
+	if g.Scopes, err = grant.ParseScopes(command.String("scopes")); err != nil {
+		return err
+	}
+	if g.Listing, err = grant.ParseListing(command.String("tools")); err != nil {
+		return err
+	}
+	if life := command.Duration("expires-in"); life > 0 {
+		g.ExpiresAt = time.Now().Add(life)
+	} else if command.IsSet("expires-in") {
+		return errors.New("--expires-in must be more than zero")
+	}
+	return withTokens(ctx, command, func(tokens *auth.Tokens) error {
+		token, err := tokens.Create(ctx, g)
+		if err == nil {
+			_, err = fmt.Fprintln(command.Root().Writer, token)
+		}
+		return err
+	})
+}
+
+func listTokens(ctx context.Context, command *cli.Command) error {
+	when := func(moment time.Time) string {
+		if moment.IsZero() {
+			return "never"
+		}
+		return moment.Format("2006-01-02 15:04")
+	}
+	return withTokens(ctx, command, func(tokens *auth.Tokens) error {
+		grants, err := tokens.List(ctx)
+		if err != nil {
+			return err
+		}
+		table := tabwriter.NewWriter(command.Root().Writer, 0, 0, 2, ' ', 0)
+		fmt.Fprintln(table, "ID\tNAME\tSCOPES\tTOOLS\tCREATED\tLAST USED\tEXPIRES")
+		for _, g := range grants {
+			expiry := when(g.ExpiresAt)
+			if g.Expired(time.Now()) {
+				expiry = "expired"
+			}
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", g.ID, g.Name, grant.FormatScopes(g.Scopes), g.Listing, when(g.CreatedAt), when(g.LastUsed), expiry)
+		}
+		return table.Flush()
+	})
+}
+
+func revokeToken(ctx context.Context, command *cli.Command) error {
+	if command.Args().Len() != 1 {
+		return errors.New("give one token's id or name, from 'hearthgate token list'")
+	}
+	return withTokens(ctx, command, func(tokens *auth.Tokens) error {
+		g, err := tokens.Revoke(ctx, command.Args().First())
+		if err == nil {
+			_, err = fmt.Fprintf(command.Root().Writer, "Revoked %s (%s).\n", g.Name, g.ID)
+		}
+		return err
+	})
+}

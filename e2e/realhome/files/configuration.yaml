@@ -1,0 +1,69 @@
+http:
+  server_host: 127.0.0.1
+  server_port: PORT
+
+config:
+demo:
+mobile_app:
+testhome:
+recorder:
+  commit_interval: 0
+
+automation: !include automations.yaml
+script: !include scripts.yaml
+scene: !include scenes.yaml
+# Scenes outside scenes.yaml work, but Core's API cannot read them.
+scene fixed:
+  - name: Fixed Lights
+    entities:
+      light.hall_lamp: "on"
+  - name: Fixed Door
+    entities:
+      lock.side_door: unlocked
+
+group:
+  doors:
+    entities: [lock.side_door]
+
+light:
+  - platform: group
+    name: Kitchen Group
+    unique_id: kitchen_group
+    entities: [light.kitchen_spots, light.kitchen_strip]
+switch:
+  - platform: group
+    name: Relay Group
+    entities: [switch.gate_relay]
+cover:
+  - platform: group
+    name: All Covers
+    entities: [cover.carport, cover.salon_blind]
+
+counter:
+  coffees:
+timer:
+  tea:
+    duration: "00:03:00"
+input_boolean:
+  guests:
+input_button:
+  doorbell:
+input_datetime:
+  wake_up:
+    has_time: true
+    has_date: false
+input_number:
+  target_humidity:
+    min: 30
+    max: 60
+    initial: 45
+    unit_of_measurement: "%"
+input_select:
+  house_mode:
+    options: [Home, Away, "1"]
+input_text:
+  note:
+    max: 20
+  safe_code:
+    mode: password
+    initial: planted-secret

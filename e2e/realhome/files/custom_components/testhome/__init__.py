@@ -1,0 +1,50 @@
+"""A small home whose entities obey at once, with floors, areas and devices."""
+
+import asyncio
+from pathlib import Path
+
+from homeassistant.config_entries import ConfigEntry
+from homeassistant.core import (
+    HomeAssistant,
+    ServiceCall,
+    ServiceResponse,
+    SupportsResponse,
+    callback,
+)
+from homeassistant.helpers import config_validation as cv
+from homeassistant.helpers.typing import ConfigType
+
+from .furnish import create_devices, furnish
+from .layout import DOMAIN, ENTITIES
+
+CONFIG_SCHEMA = cv.empty_config_schema(DOMAIN)
+PLATFORMS = sorted({spec.entity_id.split(".")[0] for spec in ENTITIES})
+
+
+async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
+    """Offer the service that tests use to plant faults and count commands."""
+    hass.data[DOMAIN] = {}
+
+    @callback
+    def misbehave(call: ServiceCall) -> ServiceResponse:
+        data = dict(call.data)
+        entity = hass.data[DOMAIN][data.pop("entity_id")]
+        entity.misbehave(**data)
+        entity.async_write_ha_state()
+        return {"commands": entity.commands}
+
+    hass.services.async_register(
+        DOMAIN, "misbehave", misbehave, supports_response=SupportsResponse.ONLY
+    )
+    return True
+
+
+async def async_setup_entry(hass: HomeAssistant, entry: ConfigEntry) -> bool:
+    """Add the entities, though not while a test holds the home half started."""
+    hold = Path(hass.config.path("hold_start"))
+    while await hass.async_add_executor_job(hold.exists):  # noqa: ASYNC110
+        await asyncio.sleep(0.1)
+    entry.runtime_data = create_devices(hass, entry)
+    await hass.config_entries.async_forward_entry_setups(entry, PLATFORMS)
+    furnish(hass, entry.runtime_data)
+    return True

@@ -1,0 +1,8 @@
+misbehave:
+  fields:
+    entity_id:
+      required: true
+    available: {}
+    obeys: {}
+    delay: {}
+    fails: {}

@@ -1,0 +1,188 @@
+package action
+
+import (
+	"encoding/json"
+	"math"
+	"slices"
+	"strconv"
+
+	"hearthgate/pkg/home"
+)
+
+// Progress is how far an entity has come since an action was sent.
+type Progress int
+
+// The stages, least first.
+const (
+	Unseen Progress = iota
+	Moving          // on its way, for something that takes longer than a call should wait
+	Reached
+)
+
+// Goal is what one entity should look like after an action.
+type Goal struct {
+	Entity *home.Entity
+	action Action
+	before *home.State
+}
+
+// Goals notes each entity's state. Call it before the action is sent.
+func (a Action) Goals() []Goal {
+	goals := make([]Goal, len(a.Entities))
+	for i, e := range a.Entities {
+		goals[i] = Goal{e, a, e.State()}
+	}
+	return goals
+}
+
+// Observable is false if the action leaves no trace to wait for.
+func (g Goal) Observable() bool { return g.action.Name() != "vacuum.locate" }
+
+// Attributes lists the attributes that the action's data should show up in.
+func (g Goal) Attributes() []string {
+	var keys []string
+	for name := range g.action.Data {
+		if key := fields[g.action.Domain][name].shownIn; key != "" && key != ownState {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// Progress compares the entity's state now with the goal.
+func (g Goal) Progress() Progress {
+	now := g.Entity.State()
+	switch {
+	case now.Value == home.Unavailable:
+		return Unseen
+	case g.reached(now):
+		return Reached
+	case g.Entity.Domain == "cover" && g.coverMoves(now):
+		return Moving
+	}
+	return Unseen
+}
+
+func (g Goal) coverMoves(now *home.State) bool {
+	differs := func(key string) bool { return now.JSON(key) != g.before.JSON(key) }
+	set := now != g.before && (now.Value == "opening" || now.Value == "closing")
+	stopping := g.action.Service == "stop_cover"
+	return !stopping && (set || differs("current_position") || differs("current_tilt_position"))
+}
+
+func (g Goal) reached(now *home.State) bool {
+	if g.dimsToOff() {
+		return now.Value == "off"
+	}
+	verdict, decided := g.serviceReached(now)
+	if decided && !verdict {
+		return false
+	}
+	if g.action.Service == "toggle" {
+		return verdict // its data counts only on the way up
+	}
+	for name, value := range g.action.Data {
+		if f := fields[g.action.Domain][name]; !f.passive {
+			if !g.shows(now, f, value) {
+				return false
+			}
+			decided = true
+		}
+	}
+	return decided || now != g.before
+}
+
+func (g Goal) dimsToOff() bool {
+	data := g.action.Data
+	return g.action.Service != "toggle" && (data["brightness"] == 0.0 || data["brightness_pct"] == 0.0 || data["percentage"] == 0.0)
+}
+
+// endStates lists the states that each service leads to.
+var endStates = map[string][]string{
+	"lock.lock":                {"locked"},
+	"lock.unlock":              {"unlocked"},
+	"lock.open":                {"open", "unlocked"},
+	"cover.close_cover":        {"closed"},
+	"cover.stop_cover":         {"open", "closed"},
+	"media_player.turn_off":    {"off", "standby"},
+	"media_player.media_play":  {"playing"},
+	"media_player.media_pause": {"paused"},
+	"media_player.media_stop":  {"idle", "off", "on", "standby"},
+	"vacuum.start":             {"cleaning"},
+	"vacuum.clean_spot":        {"cleaning"},
+	"vacuum.pause":             {"paused"},
+	"vacuum.stop":              {"idle", "docked", "paused"},
+	"vacuum.return_to_base":    {"returning", "docked"},
+	"lawn_mower.start_mowing":  {"mowing"},
+	"lawn_mower.pause":         {"paused"},
+	"lawn_mower.dock":          {"returning", "docked"},
+	"timer.start":              {"active"},
+	"timer.pause":              {"paused"},
+	"timer.cancel":             {"idle"},
+	"timer.finish":             {"idle"},
+}
+
+// serviceReached judges the state by the service alone, if that decides anything.
+func (g Goal) serviceReached(now *home.State) (reached, decided bool) {
+	if states, listed := endStates[g.action.Name()]; listed {
+		return slices.Contains(states, now.Value), true
+	}
+	if g.action.Domain == "scene" {
+		return false, false // its state is when it was last used
+	}
+	tilt, _ := now.Number("current_tilt_position")
+	switch g.action.Service {
+	case "turn_on":
+		return !slices.Contains([]string{"off", "standby", home.Unknown}, now.Value), true
+	case "turn_off":
+		return now.Value == "off", true
+	case "toggle":
+		return now.Value != g.before.Value, true
+	case "open_cover":
+		position, positioned := now.Number("current_position")
+		return now.Value == "open" && (!positioned || position == 100), true
+	case "open_cover_tilt":
+		open, stated := now.Number("open_tilt_position")
+		return stated && tilt == open || !stated && tilt == 100, now.JSON("current_tilt_position") != ""
+	case "close_cover_tilt":
+		return tilt == 0 || slices.Contains(now.Texts("closed_tilt_positions"), text(tilt)), now.JSON("current_tilt_position") != ""
+	case "stop_cover_tilt":
+		return true, true
+	}
+	return false, false
+}
+
+// shows reports whether the state has taken one value of the data.
+func (g Goal) shows(now *home.State, f field, value any) bool {
+	if f.shownIn == "" {
+		return now != g.before
+	}
+	read := func(s *home.State) string {
+		if f.shownIn == ownState {
+			return s.Value
+		}
+		return s.Text(f.shownIn)
+	}
+	shown, moved := read(now), read(now) != read(g.before)
+
+	switch wanted := value.(type) {
+	case float64:
+		if f.scale != nil {
+			wanted = f.scale(wanted)
+		}
+		number, err := strconv.ParseFloat(shown, 64)
+		if err != nil {
+			// A light with no white channel shows a colour temperature as a colour.
+			return f.shownIn == "color_temp_kelvin" && now.JSON("rgb_color") != g.before.JSON("rgb_color")
+		}
+		// Being near counts only after a move: it may have been near all along.
+		return math.Abs(number-wanted) < 1e-6 || moved && math.Abs(number-wanted) <= f.slack
+	case string:
+		// Core rewrites dates and times in its own form.
+		return shown == wanted || moved && len(f.limits) == 0
+	default:
+		// Colours pass through the device's colour space, and come back close but not equal.
+		encoded, _ := json.Marshal(wanted)
+		return shown == string(encoded) || moved
+	}
+}

@@ -1,0 +1,45 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"hearthgate/pkg/auth"
+	"hearthgate/pkg/grant"
+)
+
+type grantKey struct{}
+
+// grantOf panics for a request that skipped authenticate, which would be a fault in the routes.
+func grantOf(ctx context.Context) *grant.Grant {
+	return ctx.Value(grantKey{}).(*grant.Grant) //nolint:forcetypeassert // see above
+}
+
+// authenticate answers 401 to every method, since some clients probe with GET.
+func (s *Server) authenticate(next echo.HandlerFunc) echo.HandlerFunc {
+	const challenge = `Bearer realm="Hearthgate"`
+	return func(c echo.Context) error {
+		request := c.Request()
+		scheme, token, _ := strings.Cut(request.Header.Get(echo.HeaderAuthorization), " ")
+		if !strings.EqualFold(scheme, "Bearer") {
+			c.Response().Header().Set(echo.HeaderWWWAuthenticate, challenge)
+			return refuse(http.StatusUnauthorized, "unauthorized",
+				"Send the header 'Authorization: Bearer TOKEN'. The owner makes a token with 'hearthgate token create'.")
+		}
+		g, err := s.Tokens.Verify(request.Context(), strings.TrimSpace(token))
+		if refused, ok := errors.AsType[auth.Refusal](err); ok {
+			c.Response().Header().Set(echo.HeaderWWWAuthenticate, fmt.Sprintf(`%s, error="invalid_token", error_description=%q`, challenge, refused))
+			return refuse(http.StatusUnauthorized, "invalid_token", refused.Error())
+		}
+		if err != nil {
+			return err
+		}
+		c.SetRequest(request.WithContext(context.WithValue(request.Context(), grantKey{}, g)))
+		return next(c)
+	}
+}

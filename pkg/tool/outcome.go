@@ -1,0 +1,64 @@
+package tool
+
+import (
+	"cmp"
+	"slices"
+
+	"hearthgate/pkg/action"
+	"hearthgate/pkg/home"
+)
+
+// MaxOutcomeRows is how many entities a write reports one by one.
+const MaxOutcomeRows = 25
+
+// Outcome is the result of a write.
+type Outcome struct {
+	// Status is the least that was seen of any entity.
+	Status   string     `json:"status"`
+	Entities []Observed `json:"entities,omitempty"`
+	// Total is set when Entities shows only the first few.
+	Total int    `json:"total,omitempty"`
+	Note  string `json:"note,omitempty"`
+}
+
+// Observed is an entity after a write.
+type Observed struct {
+	Entity
+	// Status is set when the entities differ in it.
+	Status string `json:"status,omitempty"`
+}
+
+var statuses = map[action.Progress]string{action.Unseen: "accepted", action.Moving: "in_progress", action.Reached: "completed"}
+
+func observe(v *home.View, goals []action.Goal) Outcome {
+	if len(goals) == 0 {
+		return Outcome{Status: statuses[action.Unseen]}
+	}
+	type sighting struct {
+		action.Goal
+		progress action.Progress
+	}
+	seen := make([]sighting, len(goals))
+	for i, goal := range goals {
+		seen[i] = sighting{goal, goal.Progress()}
+	}
+	// The laggards come first, so they are never the ones left out.
+	slices.SortStableFunc(seen, func(a, b sighting) int { return cmp.Compare(a.progress, b.progress) })
+	least, most := seen[0].progress, seen[len(seen)-1].progress
+
+	outcome := Outcome{Status: statuses[least]}
+	if least == action.Unseen {
+		outcome.Note = "Home Assistant accepted this, but the state does not show it yet. Check with get_state before repeating it."
+	}
+	if len(seen) > MaxOutcomeRows {
+		outcome.Total, seen = len(seen), seen[:MaxOutcomeRows]
+	}
+	for _, s := range seen {
+		observed := Observed{Entity: Summarise(v, s.Entity, s.Attributes()...)}
+		if least != most {
+			observed.Status = statuses[s.progress]
+		}
+		outcome.Entities = append(outcome.Entities, observed)
+	}
+	return outcome
+}

@@ -1,0 +1,60 @@
+// Package climate holds the tools for thermostats. Units, ranges and modes come from each entity.
+package climate
+
+import (
+	"context"
+
+	"hearthgate/pkg/action"
+	"hearthgate/pkg/tool"
+)
+
+// Family declares the tools.
+func Family() tool.Family {
+	return tool.Family{Name: "climate", Title: "Climate", Needs: []string{"climate"}, Tools: []*tool.Tool{
+		tool.New(tool.Spec{
+			Name: "set_climate_temperature", Title: "Set a thermostat's temperature", Risk: tool.Write, Idempotent: true, Everyday: true,
+			Doc: "Sets a thermostat's target temperature, or its range in heat_cool mode.",
+		}, setTemperature),
+		tool.New(tool.Spec{
+			Name: "set_climate_mode", Title: "Set a thermostat's mode", Risk: tool.Write, Idempotent: true, Everyday: true,
+			Doc: "Sets a thermostat to one of its hvac_modes, such as heat, cool or off.",
+		}, func(ctx context.Context, call *tool.Call, in modeInput) (tool.Outcome, error) {
+			return setMode(ctx, call, in.Target, "hvac_mode", in.Mode)
+		}),
+		tool.New(tool.Spec{
+			Name: "set_climate_fan_mode", Title: "Set a thermostat's fan mode", Risk: tool.Write, Idempotent: true,
+			Doc: "Sets the fan of a thermostat or air conditioner to one of its fan_modes.",
+		}, func(ctx context.Context, call *tool.Call, in fanModeInput) (tool.Outcome, error) {
+			return setMode(ctx, call, in.Target, "fan_mode", in.Mode)
+		}),
+		tool.New(tool.Spec{
+			Name: "set_climate_preset_mode", Title: "Set a thermostat's preset", Risk: tool.Write, Idempotent: true,
+			Doc: "Sets a thermostat to one of its preset_modes, such as eco or away.",
+		}, func(ctx context.Context, call *tool.Call, in presetInput) (tool.Outcome, error) {
+			return setMode(ctx, call, in.Target, "preset_mode", in.Mode)
+		}),
+	}}
+}
+
+type modeInput struct {
+	tool.Target
+	Mode string `json:"hvac_mode" max:"120"`
+}
+
+type fanModeInput struct {
+	tool.Target
+	Mode string `json:"fan_mode" max:"120"`
+}
+
+type presetInput struct {
+	tool.Target
+	Mode string `json:"preset_mode" max:"120"`
+}
+
+func setMode(ctx context.Context, call *tool.Call, target tool.Target, kind, mode string) (tool.Outcome, error) {
+	e, err := call.Home.Resolve(target.EntityID, "climate")
+	if err != nil {
+		return tool.Outcome{}, err
+	}
+	return call.Act(ctx, action.On(e, "set_"+kind, action.Data{kind: mode}))
+}

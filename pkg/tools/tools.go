@@ -1,0 +1,14 @@
+// Package tools is the list of tool families.
+package tools
+
+import (
+	"hearthgate/pkg/tool"
+	"hearthgate/pkg/tools/climate"
+	"hearthgate/pkg/tools/control"
+	"hearthgate/pkg/tools/discovery"
+)
+
+// NewRegistry declares every tool.
+func NewRegistry() (*tool.Registry, error) {
+	return tool.NewRegistry(discovery.Family(), control.Family(), climate.Family())
+}
