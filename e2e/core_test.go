@@ -8,17 +8,19 @@ import (
 	"maps"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
 	"hearthgate/e2e/realhome"
+	"hearthgate/pkg/mcpclient/mcptest"
 )
 
 // These helpers go straight to Core, around Hearthgate.
 
 type object = realhome.Object
+
+var eventually = mcptest.Until
 
 // lasting is for helpers that also run in cleanups, after the test's context has ended.
 func lasting(t *testing.T) context.Context {
@@ -72,12 +74,4 @@ func misbehave(t *testing.T, entity string, how object) (commands func() int64) 
 	t.Cleanup(func() { set(nil) })
 	before := set(how)
 	return func() int64 { return set(how) - before }
-}
-
-// eventually polls in the test's own goroutine, so that check may fail the test.
-func eventually(t *testing.T, what string, check func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !check(); time.Sleep(25 * time.Millisecond) {
-		require.True(t, time.Now().Before(deadline), "gave up waiting until %s", what)
-	}
 }

@@ -32,7 +32,7 @@ func registerPhone(t *testing.T, client *mcptest.Client, name, service string) <
 	t.Cleanup(relay.Close)
 	require.NoError(t, core.Post(t.Context(), "/api/mobile_app/registrations", object{
 		"device_id": service, "device_name": name, "app_id": "test", "app_name": "Test", "app_version": "1",
-		"manufacturer": "Test Works", "model": "Phone", "os_name": "Android", "supports_encryption": false,
+		"manufacturer": "Test Works", "model": "Phone", "os_name": "Android", "os_version": "16", "supports_encryption": false,
 		"app_data": object{"push_token": "push", "push_url": relay.URL},
 	}, nil))
 	eventually(t, name+" can be notified", func() bool {

@@ -104,7 +104,7 @@ func TestEveryAllowedServiceWorks(t *testing.T) {
 		{"lawn_mower.start_mowing", mower, "", "state", "mowing"},
 		{"lawn_mower.pause", mower, "", "state", "paused"},
 		{"lawn_mower.stop", mower, "", "state", "idle"},
-		{"lawn_mower.dock", mower, "", "state", "docked"},
+		{"lawn_mower.dock", mower, "", "state", "returning"},
 		{"cover.set_cover_tilt_position", blind, `{"tilt_position":30}`, tilt, "30"},
 		{"cover.stop_cover_tilt", blind, "", tilt, "30"},
 		{"cover.open_cover_tilt", blind, "", tilt, "100"},

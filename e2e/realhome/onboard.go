@@ -101,6 +101,10 @@ func (h *Home) furnish(ctx context.Context) error {
 	if err := h.Command(ctx, place, nil); err != nil {
 		return err
 	}
+	// Onboarding made this one. The test home has two bedrooms, and neither is called that.
+	if err := h.Command(ctx, Object{"type": "config/area_registry/delete", "area_id": "bedroom"}, nil); err != nil {
+		return err
+	}
 	if err := h.Flow(ctx, "testhome"); err != nil {
 		return err
 	}

@@ -131,15 +131,8 @@ func checkEntity(v *home.View, a Action, service *home.Service, e *home.Entity) 
 		return fault.New(fault.Unavailable, "%s is unavailable, so nothing was sent.", e.ID).
 			WithHint("Its device may be offline. get_system_health shows what else is.")
 	}
-	if !supportsAny(state, service.Features) {
-		return fault.Invalid("%s does not support %s.", e.ID, a.Service)
-	}
-	for _, described := range service.Fields {
-		_, given := a.Data[described.Name]
-		// A light that cannot fade should still switch.
-		if given && described.Name != "transition" && !supportsAny(state, described.Features) {
-			return fault.Invalid("%s does not support %s.", e.ID, described.Name)
-		}
+	if err := checkFeatures(a, service, e); err != nil {
+		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.Data)) {
 		for _, check := range fields[a.Domain][name].limits {
@@ -152,6 +145,28 @@ func checkEntity(v *home.View, a Action, service *home.Service, e *home.Entity) 
 	}
 	if a.Name() == "climate.set_temperature" {
 		return checkSetpoints(v, e, a.Data)
+	}
+	return nil
+}
+
+func checkFeatures(a Action, service *home.Service, e *home.Entity) error {
+	state := e.State()
+	// Core lets a fan use the presets that it lists, whatever its description of the service says.
+	ownPresets := e.Domain == "fan" && len(state.Texts("preset_modes")) > 0
+	if !supportsAny(state, service.Features) && (!ownPresets || a.Service != "set_preset_mode") {
+		return fault.Invalid("%s does not support %s.", e.ID, a.Service)
+	}
+	for _, field := range service.Fields {
+		_, given := a.Data[field.Name]
+		// A light that cannot fade should still switch.
+		if !given || field.Name == "transition" || ownPresets && field.Name == "preset_mode" || supportsAny(state, field.Features) {
+			continue
+		}
+		unsupported := fault.Invalid("%s does not support %s.", e.ID, field.Name)
+		if e.Domain == "climate" && field.Name == "temperature" {
+			return unsupported.WithHint("It keeps a range: give target_temp_low and target_temp_high.")
+		}
+		return unsupported
 	}
 	return nil
 }

@@ -23,7 +23,7 @@ var (
 	tunable     = lightCan("change its colour temperature", append([]string{"color_temp"}, colourModes...)...)
 	coloured    = lightCan("change its colour", colourModes...)
 
-	percent     = between(0, 100, "%")
+	percent     = upTo(100, "%")
 	temperature = within("min_temp", "max_temp", temperatureUnit)
 	humidity    = within("min_humidity", "max_humidity", fixedUnit("%"))
 
@@ -47,7 +47,7 @@ func colour(shownIn string) field {
 // here is left to Core to check, and any change of state counts as its effect.
 var fields = map[string]map[string]field{
 	"light": {
-		"brightness": {limits: []limit{dimmable, between(0, 255, "")}, shownIn: "brightness", slack: 5},
+		"brightness": {limits: []limit{dimmable, upTo(255, "")}, shownIn: "brightness", slack: 5},
 		"brightness_pct": {
 			limits: []limit{dimmable, percent}, shownIn: "brightness", slack: 5,
 			scale: func(pct float64) float64 { return math.RoundToEven(pct * 255 / 100) },
@@ -65,7 +65,7 @@ var fields = map[string]map[string]field{
 		"xy_color":    colour("xy_color"),
 		"color_name":  {limits: []limit{coloured}},
 		"effect":      choice("effect_list", "effect"),
-		"transition":  {limits: []limit{between(0, 300, "s")}, passive: true},
+		"transition":  {limits: []limit{upTo(300, "s")}, passive: true},
 		"flash":       {passive: true},
 	},
 	"climate": {
@@ -93,7 +93,7 @@ var fields = map[string]map[string]field{
 		"tilt_position": number(percent, "current_tilt_position", 2),
 	},
 	"media_player": {
-		"volume_level":    number(between(0, 1, ""), "volume_level", 0.05),
+		"volume_level":    number(upTo(1, ""), "volume_level", 0.05),
 		"is_volume_muted": {limits: []limit{fromText}, shownIn: "is_volume_muted"},
 		"source":          choice("source_list", "source"),
 	},

@@ -45,8 +45,8 @@ func (in input) inRange(low, high float64, unit string) (any, error) {
 	return number, nil
 }
 
-func between(low, high float64, unit string) limit {
-	return func(in input) (any, error) { return in.inRange(low, high, unit) }
+func upTo(high float64, unit string) limit {
+	return func(in input) (any, error) { return in.inRange(0, high, unit) }
 }
 
 // within takes its bounds from two attributes. One that is absent bounds nothing.

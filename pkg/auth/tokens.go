@@ -48,7 +48,6 @@ const grantColumns = `id, name, scopes, listing, limits, created_at, expires_at,
 
 // NewTokens uses a migrated database. Closing that is all the cleaning up it needs.
 func NewTokens(ctx context.Context, db *sql.DB, log *slog.Logger) (*Tokens, error) {
-	//nolint:sqlclosecheck // it lives as long as the database
 	lookup, err := db.PrepareContext(ctx, `SELECT `+grantColumns+` FROM static_tokens JOIN grants ON id = grant_id WHERE sha256 = ?`)
 	if err != nil {
 		return nil, fmt.Errorf("prepare the token check: %w", err)

@@ -94,7 +94,7 @@ func newTrace(v *home.View, target *home.Entity) *trace {
 }
 
 func (t *trace) follow(e *home.Entity, d direction) error {
-	if e == nil || d&^t.seen[e] == still {
+	if d&^t.seen[e] == still {
 		return nil
 	}
 	t.seen[e] |= d
@@ -106,12 +106,12 @@ func (t *trace) follow(e *home.Entity, d direction) error {
 			return err
 		}
 	}
-	if wrapped := e.Entry.Options.SwitchAsX; wrapped != nil {
-		if err := t.follow(t.view.Entity(wrapped.Source), d.inverted(wrapped.Invert)); err != nil {
+	if e.Source != nil {
+		if err := t.follow(e.Source, d.inverted(e.Entry.Options.SwitchAsX.Invert)); err != nil {
 			return err
 		}
 	}
-	for _, wrapper := range t.view.Wrappers(e) {
+	for _, wrapper := range e.Wrappers {
 		if err := t.follow(wrapper, d.inverted(wrapper.Entry.Options.SwitchAsX.Invert)); err != nil {
 			return err
 		}

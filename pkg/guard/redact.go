@@ -50,8 +50,7 @@ func snakeCase(key string) string {
 
 // ShownState is an entity's state as a client may see it.
 func ShownState(e *home.Entity, state *home.State) string {
-	isText := e.Domain == "text" || e.Domain == "input_text"
-	if isText && state.Text("mode") == "password" && state.Value != home.Unavailable && state.Value != home.Unknown {
+	if e.Concealed(state) {
 		return Mask
 	}
 	return state.Value

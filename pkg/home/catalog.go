@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"hearthgate/pkg/fault"
 	"hearthgate/pkg/search"
 )
 
@@ -20,6 +21,9 @@ type Entity struct {
 	Entry  *Entry  // the zero Entry if it has none
 	Device *Device // nil for none
 	Area   *Area   // its own, else its device's; nil for none
+	// Source is the switch that this entity shows as something else, or nil. Wrappers is the reverse.
+	Source   *Entity
+	Wrappers []*Entity
 
 	cell *cell
 }
@@ -38,6 +42,12 @@ func (e *Entity) Registered() bool { return e.Entry != unregistered }
 // Minor is true of hidden, configuration and diagnostic entities.
 func (e *Entity) Minor() bool { return e.Entry.HiddenBy != "" || e.Entry.Category != "" }
 
+// Concealed is true of a password field, whose state is neither shown nor matched.
+func (e *Entity) Concealed(state *State) bool {
+	isText := e.Domain == "text" || e.Domain == "input_text"
+	return isText && state.Text("mode") == "password" && state.Value != Unavailable && state.Value != Unknown
+}
+
 var unregistered = &Entry{}
 
 // catalog is what exists at one moment. Only its entities' states change.
@@ -46,7 +56,6 @@ type catalog struct {
 	entities []*Entity // in order of id
 	byID     map[string]*Entity
 	byDomain map[string][]*Entity
-	wrappers map[string][]*Entity // switch_as_x entities, by the id of their switch
 
 	// These cost the most to build, so each waits for its first use.
 	byName func() map[string][]*Entity
@@ -67,21 +76,32 @@ func newCatalog(shape int, cells map[string]*cell, r *registries) *catalog {
 		entities: make([]*Entity, len(ids)),
 		byID:     make(map[string]*Entity, len(ids)),
 		byDomain: map[string][]*Entity{},
-		wrappers: map[string][]*Entity{},
 	}
 	for i, id := range ids {
 		e := r.newEntity(id, cells[id])
 		c.entities[i], c.byID[id] = e, e
 		c.byDomain[e.Domain] = append(c.byDomain[e.Domain], e)
-		if wrapped := e.Entry.Options.SwitchAsX; wrapped != nil {
-			c.wrappers[wrapped.Source] = append(c.wrappers[wrapped.Source], e)
-		}
 	}
+	c.linkWrappers()
 	c.byName = sync.OnceValue(c.groupByName)
 	c.index = sync.OnceValue(func() *search.Index {
 		return search.NewIndex(len(c.entities), func(doc int) search.Document { return r.document(c.entities[doc]) })
 	})
 	return c
+}
+
+func (c *catalog) linkWrappers() {
+	switches := c.byDomain["switch"]
+	for _, e := range c.entities {
+		wrapped := e.Entry.Options.SwitchAsX
+		if wrapped == nil {
+			continue
+		}
+		// Core accepts a registry id there too.
+		if i := slices.IndexFunc(switches, func(s *Entity) bool { return s.ID == wrapped.Source || s.Entry.ID == wrapped.Source }); i >= 0 {
+			e.Source, switches[i].Wrappers = switches[i], append(switches[i].Wrappers, e)
+		}
+	}
 }
 
 func (r *registries) newEntity(id string, c *cell) *Entity {
@@ -90,6 +110,7 @@ func (r *registries) newEntity(id string, c *cell) *Entity {
 	e.Domain = domain
 	// Core's own last resort for a name is the id's second half.
 	e.Name = cmp.Or(e.State().Text("friendly_name"), string(e.Entry.OwnersName), string(e.Entry.OriginalName), strings.ReplaceAll(object, "_", " "))
+	e.Name = fault.Shorten(e.Name, 255)
 	e.Class = cmp.Or(e.State().Text("device_class"), string(e.Entry.DeviceClass), string(e.Entry.OriginalDeviceClass))
 	e.Device = r.devices[e.Entry.DeviceID]
 	if e.Entry.AreaID != "" {

@@ -104,10 +104,15 @@ func (v *View) passes(e *Entity, f *Filter) bool {
 		f.Label != nil && !v.labelled(e, f.Label.ID),
 		f.Device != nil && (e.Device == nil || e.Device.ID != f.Device.ID && e.Device.ParentID != f.Device.ID),
 		f.Class != "" && !strings.EqualFold(e.Class, f.Class),
-		f.State != "" && (e.cell == nil || !strings.EqualFold(e.State().Value, f.State)):
+		f.State != "" && !e.isIn(f.State):
 		return false
 	}
 	return true
+}
+
+func (e *Entity) isIn(value string) bool {
+	state := e.State()
+	return state != nil && strings.EqualFold(state.Value, value) && !e.Concealed(state)
 }
 
 // labelled follows Core: a label on a device or an area reaches its entities.

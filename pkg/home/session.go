@@ -241,8 +241,8 @@ func (s *session) refresh(ctx context.Context) error {
 }
 
 func (r *registries) notReady() *fault.Error {
-	switch {
-	case r.refused[PartConfig] != nil:
+	switch known := r.refused[PartConfig] == nil; {
+	case !known:
 		return nil // there is no telling, and the states are still good
 	case r.config.RecoveryMode:
 		return errRecovery

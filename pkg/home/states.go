@@ -26,7 +26,7 @@ type stateEvent struct {
 		Added   wireState `json:"+"`
 		Removed struct {
 			Attributes []string `json:"a"`
-		} `json:"-,"`
+		} `json:"-,"` //nolint:staticcheck // the key really is "-", and this is how encoding/json spells it
 	} `json:"c"`
 }
 

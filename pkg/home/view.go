@@ -79,16 +79,6 @@ func (v *View) Has(domains ...string) bool {
 // Domains lists the domains that have an entity, in order.
 func (v *View) Domains() []string { return slices.Sorted(maps.Keys(v.catalog.byDomain)) }
 
-// Wrappers lists the entities that show a switch as something else.
-func (v *View) Wrappers(source *Entity) []*Entity {
-	wrappers := v.catalog.wrappers[source.ID]
-	if source.Registered() {
-		// Core accepts a registry id there too.
-		wrappers = append(slices.Clip(wrappers), v.catalog.wrappers[source.Entry.ID]...)
-	}
-	return wrappers
-}
-
 // Members lists the entities that a group or scene passes its commands on to.
 func (v *View) Members(e *Entity) []*Entity {
 	var members []*Entity

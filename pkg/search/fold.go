@@ -151,13 +151,13 @@ func (r run) terms() []string {
 	}
 }
 
-// phrase is a whole text in one folded string, to spot a query that equals it.
-func phrase(runs []run) string {
+// phrases gives the spellings of a whole text without its separators, to spot a query that equals it.
+func phrases(runs []run) []string {
 	var joined strings.Builder
 	for _, r := range runs {
-		joined.WriteString(spellings(r.text)[0])
+		joined.WriteString(r.text)
 	}
-	return joined.String()
+	return spellings(joined.String())
 }
 
 // Mentions reports whether text holds name, at the start of a word or, in an
@@ -166,7 +166,7 @@ func Mentions(text, name string) bool {
 	wanted := Phrase(name)
 	runs := split(text)
 	for i, r := range runs {
-		rest := phrase(runs[i:])
+		rest := phrases(runs[i:])[0]
 		if strings.HasPrefix(rest, wanted) || r.script == unspaced && strings.Contains(rest, wanted) {
 			return wanted != ""
 		}
@@ -175,4 +175,4 @@ func Mentions(text, name string) bool {
 }
 
 // Phrase is text without case, accents or separators, so "Zoë's Phone" equals "zoe_s_phone".
-func Phrase(text string) string { return phrase(split(text)) }
+func Phrase(text string) string { return phrases(split(text))[0] }

@@ -51,10 +51,10 @@ func NewIndex(count int, describe func(doc int) Document) *Index {
 			if field.Title || !known {
 				runs := split(field.Text)
 				terms = index.intern(runs)
-				if !field.Title {
+				if field.Title {
+					index.addTitle(doc, runs)
+				} else {
 					shared[field.Text] = terms
-				} else if title := phrase(runs); title != "" {
-					index.titles[title] = append(index.titles[title], doc)
 				}
 			}
 			for _, t := range terms {
@@ -71,6 +71,22 @@ func NewIndex(count int, describe func(doc int) Document) *Index {
 		}
 	}
 	return index
+}
+
+func (x *Index) addTitle(doc int32, runs []run) {
+	for _, title := range phrases(runs) {
+		if title != "" {
+			x.titles[title] = append(x.titles[title], doc)
+		}
+	}
+}
+
+// titled lists the documents that have the query as a whole title.
+func (x *Index) titled(query []run) (docs []int32) {
+	for _, title := range phrases(query) {
+		docs = append(docs, x.titles[title]...)
+	}
+	return docs
 }
 
 func (x *Index) intern(runs []run) []*term {

@@ -46,7 +46,7 @@ func (x *Index) Search(query string, keep func(doc int) bool) Result {
 		return Result{}
 	}
 	x.addTyposToUnmatched(slots)
-	titled := x.titles[phrase(runs)]
+	titled := x.titled(runs)
 	if docs, filled := x.rank(slots, titled, keep, len(slots)); filled > 0 {
 		return Result{Docs: docs}
 	}
@@ -64,7 +64,7 @@ func (x *Index) SearchAny(query string, keep func(doc int) bool) []int {
 	// Words as short as "a" and "to" would match nearly everything.
 	slots := x.slots(slices.DeleteFunc(slices.Clone(runs), func(r run) bool { return len(r.text) < 3 || r.text == "the" }))
 	x.addTyposToUnmatched(slots)
-	return x.best(x.tally(slots, x.titles[phrase(runs)]), keep)
+	return x.best(x.tally(slots, x.titled(runs)), keep)
 }
 
 func (x *Index) addTyposToUnmatched(slots []slot) {

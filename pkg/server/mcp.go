@@ -25,7 +25,8 @@ const instructions = "Reads and controls a Home Assistant home. " +
 func (s *Server) mcpHandler() http.Handler {
 	server := mcp.NewServer(&mcp.Implementation{Name: "hearthgate", Title: "Hearthgate", Version: buildinfo.Version}, &mcp.ServerOptions{
 		Instructions: instructions,
-		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+		// The SDK answers prompts/list even with no prompts, and what is answered must be declared.
+		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Prompts: &mcp.PromptCapabilities{}},
 		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
 	})
 	declared := map[*tool.Tool]*mcp.Tool{}

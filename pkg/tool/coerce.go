@@ -73,6 +73,15 @@ func isUnset(schema *jsonschema.Schema, value json.RawMessage) bool {
 	return inner == "" || inner == "null"
 }
 
+// isHollow reports whether value is an empty list, or an empty object where the schema has fields to fill.
+func isHollow(schema *jsonschema.Schema, value json.RawMessage) bool {
+	var compact bytes.Buffer
+	if schema.Type != "array" && len(schema.Properties) == 0 || json.Compact(&compact, unwrap(value)) != nil {
+		return false
+	}
+	return compact.String() == "[]" || compact.String() == "{}"
+}
+
 func mistyped(path, wanted string, value json.RawMessage) error {
 	return fault.Invalid("%s must be %s, not %s.", path, wanted, fault.Quote(string(unwrap(value))))
 }
@@ -102,9 +111,8 @@ func coerceFields(schema *jsonschema.Schema, owner, prefix string, value json.Ra
 	fields := make(map[string]json.RawMessage, len(given))
 	for _, name := range schema.PropertyOrder {
 		property, required := schema.Properties[name], slices.Contains(schema.Required, name)
-		emptyList := property.Type == "array" && string(unwrap(given[name])) == "[]"
 		switch {
-		case !isUnset(property, given[name]) && !emptyList:
+		case !isUnset(property, given[name]) && !isHollow(property, given[name]):
 			clean, err := coerce(property, prefix+name, given[name])
 			if err != nil {
 				return nil, err

@@ -62,7 +62,7 @@ func Summarise(v *home.View, e *home.Entity, also ...string) Entity {
 func Identify(v *home.View, e *home.Entity, state *home.State) Entity {
 	shown := Entity{
 		ID:    e.ID,
-		Name:  fault.Shorten(e.Name, maxHeadline),
+		Name:  e.Name,
 		State: guard.ShownState(e, state),
 		Unit:  fault.Shorten(state.Text("unit_of_measurement"), maxHeadline),
 		Class: fault.Shorten(e.Class, maxHeadline),

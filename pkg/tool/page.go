@@ -19,7 +19,7 @@ const (
 
 // Cursor is the argument that continues a list. Embed it in an input.
 type Cursor struct {
-	Cursor string `json:"cursor,omitempty" jsonschema:"From next."`
+	After string `json:"cursor,omitempty" jsonschema:"From next."`
 }
 
 // Page is what every list says of itself. Embed it in an output.
@@ -37,13 +37,16 @@ type Rows = json.RawMessage
 // A cursor holds the key of the last item, so that items coming and going
 // between pages shift nothing, and its position, in case that item itself went.
 func Paginate[T any](items []T, cursor Cursor, limit int, key func(T) string, row func(T) any) (Rows, Page, error) {
-	start, err := resume(items, strings.TrimSpace(cursor.Cursor), key)
+	start, err := resume(items, strings.TrimSpace(cursor.After), key)
 	if err != nil {
 		return nil, Page{}, err
 	}
 	rows, end := []byte("["), start
 	for ; end < min(start+limit, len(items)); end++ {
 		encoded, err := encode(row(items[end]))
+		if len(encoded) > Budget { // one monstrous row must not block the rest
+			encoded, err = encode(map[string]string{"too_large_to_show": key(items[end])})
+		}
 		if err != nil {
 			return nil, Page{}, err
 		}

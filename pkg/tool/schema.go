@@ -92,8 +92,11 @@ func makePortable(schema *jsonschema.Schema, source reflect.Type) error {
 	for _, field := range reflect.VisibleFields(source) {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		property := schema.Properties[name]
+		if field.Anonymous || !field.IsExported() {
+			continue // an embedded struct's own fields follow
+		}
 		if property == nil {
-			continue // an embedded struct, whose own fields follow
+			return fmt.Errorf("%s needs a json tag", field.Name)
 		}
 		if err := errors.Join(makePortable(property, field.Type), applyTags(property, field.Tag)); err != nil {
 			return fmt.Errorf("%s: %w", name, err)

@@ -4,6 +4,7 @@ package mcptest
 import (
 	"encoding/json"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
@@ -93,3 +94,11 @@ func Texts(list gjson.Result) []string {
 
 // IDs gives the ids of a result's entities.
 func IDs(result gjson.Result) []string { return Texts(result.Get("entities.#.entity_id")) }
+
+// Until polls in the test's own goroutine, so that check may fail the test.
+func Until(t testing.TB, what string, check func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(30 * time.Second); !check(); time.Sleep(10 * time.Millisecond) {
+		require.True(t, time.Now().Before(deadline), "gave up waiting until %s", what)
+	}
+}

@@ -48,7 +48,7 @@ func listAreas(_ context.Context, call *tool.Call, in listAreasInput) (list area
 	if list.Total == 0 {
 		list.Note = "The owner has made no areas. Use search_entities."
 	}
-	if in.Cursor.Cursor == "" {
+	if in.After == "" {
 		list.Floors = firstNames(v.Floors(), 30, func(f *home.Floor) string { return f.Name })
 		list.Labels = firstNames(v.Labels(), 100, func(l *home.Label) string { return l.Name })
 	}

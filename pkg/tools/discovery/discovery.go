@@ -49,7 +49,7 @@ func Family() tool.Family {
 		}, listServices),
 		tool.New(tool.Spec{
 			Name: "get_system_health", Title: "System health", Risk: tool.Read,
-			Doc: "Shows what is broken or offline: unavailable entities by integration, and integrations that failed to load.",
+			Doc: "Shows which devices are broken or offline: unavailable entities by integration, and integrations that failed to load.",
 		}, systemHealth),
 	}}
 }

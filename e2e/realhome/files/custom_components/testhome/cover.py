@@ -30,5 +30,14 @@ class Cover(TestEntity, CoverEntity):
     async def async_set_cover_tilt_position(self, **kwargs: Any) -> None:
         await self.obey(current_cover_tilt_position=kwargs["tilt_position"])
 
+    async def async_open_cover_tilt(self, **kwargs: Any) -> None:
+        await self.obey(current_cover_tilt_position=100)
+
+    async def async_close_cover_tilt(self, **kwargs: Any) -> None:
+        await self.obey(current_cover_tilt_position=0)
+
+    async def async_stop_cover_tilt(self, **kwargs: Any) -> None:
+        await self.obey()
+
 
 async_setup_entry = platform_setup("cover", Cover)

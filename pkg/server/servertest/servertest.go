@@ -1,0 +1,90 @@
+// Package servertest runs a whole server in front of a simulated home, for tests of faults and scale.
+package servertest
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hearthgate/pkg/grant"
+	"hearthgate/pkg/hass"
+	"hearthgate/pkg/mcpclient/mcptest"
+	"hearthgate/pkg/server"
+	"hearthgate/pkg/simhome"
+)
+
+// Rig is a running server, the home behind it, and a client with all scopes.
+type Rig struct {
+	*mcptest.Client
+	Home   *simhome.Server
+	Server *server.Server
+	// URL is the server's root, without /mcp.
+	URL   string
+	Token string
+
+	t testing.TB
+}
+
+// Setup changes a Rig before it serves. Either function may be nil.
+type Setup struct {
+	Options func(*server.Options)
+	Server  func(*server.Server)
+}
+
+// Start serves the home until the test ends.
+func Start(t testing.TB, home *simhome.Home, setups ...Setup) *Rig {
+	t.Helper()
+	core, err := home.Listen(t.Context())
+	require.NoError(t, err)
+	t.Cleanup(core.Close)
+	endpoint, err := hass.ParseEndpoint(core.URL)
+	require.NoError(t, err)
+
+	options := server.Options{Core: hass.Options{Endpoint: endpoint, Token: core.Token}, DataDir: t.TempDir(), Log: slog.New(slog.DiscardHandler)}
+	for _, setup := range setups {
+		if setup.Options != nil {
+			setup.Options(&options)
+		}
+	}
+	s, err := server.New(t.Context(), options)
+	require.NoError(t, err)
+	for _, setup := range setups {
+		if setup.Server != nil {
+			setup.Server(s)
+		}
+	}
+
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	ctx, stop := context.WithCancel(context.WithoutCancel(t.Context()))
+	served := make(chan error)
+	go func() { served <- s.Serve(ctx, listener) }()
+	t.Cleanup(func() {
+		stop()
+		assert.NoError(t, <-served)
+		assert.NoError(t, s.Close())
+	})
+
+	rig := &Rig{Home: core, Server: s, URL: "http://" + listener.Addr().String(), t: t}
+	rig.Token = rig.NewToken(grant.Compact, grant.Read, grant.Write)
+	rig.Client = mcptest.Connect(t, rig.URL, rig.Token)
+	return rig
+}
+
+// NewToken issues a token.
+func (r *Rig) NewToken(listing grant.Listing, scopes ...grant.Scope) string {
+	r.t.Helper()
+	token, err := r.Server.Tokens.Create(r.t.Context(), grant.Grant{Name: "test", Scopes: scopes, Listing: listing})
+	require.NoError(r.t, err)
+	return token
+}
+
+// As connects another client.
+func (r *Rig) As(listing grant.Listing, scopes ...grant.Scope) *mcptest.Client {
+	r.t.Helper()
+	return mcptest.Connect(r.t, r.URL, r.NewToken(listing, scopes...))
+}
