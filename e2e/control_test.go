@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/tidwall/gjson"
 
 	"hearthgate/pkg/fault"
 )
@@ -177,4 +178,34 @@ func TestControlSiren(t *testing.T) {
 	assert.Equal(t, "off", stateOf(t, siren))
 	client.Done("control_siren", `{"entity_id":"`+siren+`","action":"turn_on","tone":"fire","duration":5,"volume_level":0.5,"confirmed":true}`)
 	assert.Equal(t, "on", stateOf(t, siren))
+}
+
+func TestRepeatingAWriteIsCompleteAtOnce(t *testing.T) {
+	client := connect(t)
+	for range 2 {
+		client.Done("control_light", `{"entity_id":"light.bed_light","rgb_color":[200,100,50]}`)
+		client.Done("call_service", serviceCall("light.turn_on", "light.kitchen_lights", `{"rgb_color":["255","0","0"]}`))
+		client.Done("call_service", serviceCall("input_datetime.set_datetime", "input_datetime.wake_up", `{"time":"07:30"}`))
+		client.Done("call_service", serviceCall("counter.reset", "counter.coffees", ""))
+		client.Done("control_light", `{"entity_id":"light.hall_lamp","brightness_pct":0.1}`)
+	}
+	assert.EqualValues(t, 1, attributeOf(t, "light.hall_lamp", "brightness").Int())
+	assert.EqualValues(t, 1, client.OK("get_state", `{"entity_id":"light.hall_lamp","attributes":["brightness_pct"]}`).Get("attributes.brightness_pct").Int())
+}
+
+func TestAGroupOrSceneIsNotCompleteWithoutItsMembers(t *testing.T) {
+	client := connect(t)
+	coreCall(t, "light.turn_off", "light.kitchen_group")
+	misbehave(t, "light.kitchen_strip", object{"obeys": false})
+	assert.Equal(t, "accepted", client.OK("turn_on", `{"entity_id":"light.kitchen_group"}`).Get("status").Str)
+
+	misbehave(t, "light.kitchen_strip", object{"available": false})
+	misbehave(t, "lock.side_door", object{"available": false})
+	for missed, result := range map[string]gjson.Result{
+		"light.kitchen_strip": client.OK("turn_off", `{"entity_id":"light.kitchen_group"}`),
+		"lock.side_door":      client.OK("activate_scene", `{"entity_id":"scene.good_night"}`),
+	} {
+		assert.Equal(t, "partial", result.Get("status").Str)
+		assert.Contains(t, result.Get("note").Str, missed)
+	}
 }

@@ -103,6 +103,7 @@ func TestLockingAndClosingAreAllowed(t *testing.T) {
 	client.Fails("control_lock", `{"entity_id":"lock.side_door","action":"lock"}`, fault.ConfirmationRequired, "lock.lock", "lock.side_door")
 	client.Fails("control_cover", `{"entity_id":"cover.carport","action":"close"}`, fault.ConfirmationRequired, "cover.carport")
 	client.Fails("control_entities", `{"area":"Garage","action":"close"}`, fault.ConfirmationRequired, "cover.carport")
+	client.Done("call_service", serviceCall("cover.set_cover_tilt_position", "cover.carport", `{"tilt_position":0}`))
 	client.Done("control_cover", `{"entity_id":"cover.carport","action":"stop"}`)
 	assert.Equal(t, []string{"unlocked", "open"}, []string{stateOf(t, "lock.side_door"), stateOf(t, "cover.carport")})
 

@@ -7,6 +7,8 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -146,4 +148,7 @@ func TestAUserWhoIsNoAdministratorCanReadAndControl(t *testing.T) {
 	// Core will not show this user what the scene does to the lock.
 	client.Fails("activate_scene", `{"entity_id":"scene.good_night"}`, fault.Forbidden, "lock.side_door")
 	client.Done("activate_scene", `{"entity_id":"scene.reading"}`)
+	log, err := os.ReadFile(filepath.Join(core.Dir, "console.log"))
+	require.NoError(t, err)
+	assert.NotContains(t, string(log), "/api/config/scene", "a refused request counts towards an IP ban")
 }

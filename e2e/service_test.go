@@ -134,6 +134,10 @@ func TestCallServiceTakesJSONSentAsText(t *testing.T) {
 	client.Done("call_service", `{"domain":"light","service":"light.turn_off","target":{"entity_id":"light.hall_lamp, Light.Corner"},"data":""}`)
 	assert.Equal(t, "off", stateOf(t, "light.hall_lamp"))
 
+	client.Done("call_service", serviceCall("light.turn_on", "light.bed_light", `{"rgb_color":"255, 0, 0","effect":" ","hs_color":[]}`))
+	assert.JSONEq(t, "[255,0,0]", attributeOf(t, "light.bed_light", "rgb_color").Raw)
+	client.Fails("call_service", serviceCall("input_text.set_value", "input_text.note", `{"value":{"a":1}}`), fault.InvalidArgument, "text")
+
 	// Once decoded it is checked and judged like any other.
 	client.Fails("call_service", serviceCall("light.turn_on", "light.hall_lamp", `"{\"brightness\":999}"`), fault.InvalidArgument, "0 to 255")
 	client.Fails("call_service", serviceCall("light.turn_on", "light.hall_lamp", `"{\"area_id\":\"office\"}"`), fault.InvalidArgument, "area_id")

@@ -40,7 +40,7 @@ func number(bounds limit, shownIn string, slack float64) field {
 }
 
 func colour(shownIn string) field {
-	return field{limits: []limit{coloured, fromText}, shownIn: shownIn}
+	return field{limits: []limit{coloured, numbers}, shownIn: shownIn}
 }
 
 // fields is keyed by domain, then by the key in the data. A key that is not
@@ -49,7 +49,7 @@ var fields = map[string]map[string]field{
 	"light": {
 		"brightness": {limits: []limit{dimmable, upTo(255, "")}, shownIn: "brightness", slack: 5},
 		"brightness_pct": {
-			limits: []limit{dimmable, percent}, shownIn: "brightness", slack: 5,
+			limits: []limit{dimmable, percent, dimmestLit}, shownIn: "brightness", slack: 5,
 			scale: func(pct float64) float64 { return math.RoundToEven(pct * 255 / 100) },
 		},
 		"brightness_step":     {limits: []limit{dimmable}},
@@ -94,7 +94,7 @@ var fields = map[string]map[string]field{
 	},
 	"media_player": {
 		"volume_level":    number(upTo(1, ""), "volume_level", 0.05),
-		"is_volume_muted": {limits: []limit{fromText}, shownIn: "is_volume_muted"},
+		"is_volume_muted": {limits: []limit{boolean}, shownIn: "is_volume_muted"},
 		"source":          choice("source_list", "source"),
 	},
 	"siren": {

@@ -1,7 +1,7 @@
 package action
 
 import (
-	"encoding/json"
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -24,15 +24,37 @@ type Goal struct {
 	Entity *home.Entity
 	action Action
 	before *home.State
+	// members holds a group to its word: it reads "on" as soon as one of them is.
+	members []Goal
+	// Missed lists the members of a group or a scene that are unavailable, which Core skips unsaid.
+	Missed []string
 }
 
 // Goals notes each entity's state. Call it before the action is sent.
-func (a Action) Goals() []Goal {
+func (a Action) Goals(v *home.View) []Goal {
 	goals := make([]Goal, len(a.Entities))
 	for i, e := range a.Entities {
-		goals[i] = Goal{e, a, e.State()}
+		goals[i] = Goal{Entity: e, action: a, before: e.State()}
+		goals[i].addMembers(v)
 	}
 	return goals
+}
+
+func (g *Goal) addMembers(v *home.View) {
+	// Members may differ in what data they can take, so only the service is held against them.
+	service := g.action.Service
+	if g.dimsToOff() {
+		service = "turn_off"
+	}
+	plain := slices.Contains([]string{"turn_on", "turn_off", "lock", "open_cover", "close_cover"}, service)
+	for _, member := range v.AllMembers(g.Entity) {
+		switch state := member.State(); {
+		case state == nil || state.Value == home.Unavailable:
+			g.Missed = append(g.Missed, member.ID)
+		case plain && member.Domain == g.Entity.Domain:
+			g.members = append(g.members, Goal{Entity: member, action: On(member, service, nil), before: state})
+		}
+	}
 }
 
 // Observable is false if the action leaves no trace to wait for.
@@ -51,6 +73,14 @@ func (g Goal) Attributes() []string {
 
 // Progress compares the entity's state now with the goal.
 func (g Goal) Progress() Progress {
+	least := g.ownProgress()
+	for _, member := range g.members {
+		least = min(least, member.ownProgress())
+	}
+	return least
+}
+
+func (g Goal) ownProgress() Progress {
 	now := g.Entity.State()
 	switch {
 	case now.Value == home.Unavailable:
@@ -146,6 +176,8 @@ func (g Goal) serviceReached(now *home.State) (reached, decided bool) {
 		return stated && tilt == open || !stated && tilt == 100, now.JSON("current_tilt_position") != ""
 	case "close_cover_tilt":
 		return tilt == 0 || slices.Contains(now.Texts("closed_tilt_positions"), text(tilt)), now.JSON("current_tilt_position") != ""
+	case "reset":
+		return now.Value == cmp.Or(now.Text("initial"), "0"), true
 	case "stop_cover_tilt":
 		return true, true
 	}
@@ -179,10 +211,31 @@ func (g Goal) shows(now *home.State, f field, value any) bool {
 		return math.Abs(number-wanted) < 1e-6 || moved && math.Abs(number-wanted) <= f.slack
 	case string:
 		// Core rewrites dates and times in its own form.
-		return shown == wanted || moved && len(f.limits) == 0
-	default:
+		return shown == wanted || shown == wanted+":00" || moved && len(f.limits) == 0
+	case []float64:
 		// Colours pass through the device's colour space, and come back close but not equal.
-		encoded, _ := json.Marshal(wanted)
-		return shown == string(encoded) || moved
+		return moved || sameTint(wanted, now.Texts(f.shownIn))
+	default:
+		return shown == text(wanted)
 	}
+}
+
+// sameTint compares two colours apart from their brightness, which Core keeps separately.
+func sameTint(wanted []float64, shown []string) bool {
+	if len(shown) != len(wanted) {
+		return false
+	}
+	got := make([]float64, len(shown))
+	for i := range shown {
+		got[i], _ = strconv.ParseFloat(shown[i], 64)
+	}
+	if len(wanted) == 2 { // hue and saturation, or x and y
+		return slices.Equal(got, wanted)
+	}
+	for i := range got {
+		if math.Abs(got[i]/max(slices.Max(got), 1)-wanted[i]/max(slices.Max(wanted), 1)) > 0.02 {
+			return false
+		}
+	}
+	return true
 }

@@ -1,7 +1,6 @@
 package action
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
@@ -91,6 +90,10 @@ func looseKey(choice string) string { return search.Key(strings.ReplaceAll(choic
 
 func textLength(in input) (any, error) {
 	given := text(in.value)
+	switch in.value.(type) {
+	case map[string]any, []any:
+		return nil, fault.Invalid("%s must be text.", in.field)
+	}
 	length := float64(utf8.RuneCountInString(given))
 	low, _ := in.entity.State().Number("min")
 	if high, bounded := in.entity.State().Number("max"); bounded && (length < low || length > high) {
@@ -110,11 +113,34 @@ func lightCan(feat string, modes ...string) limit {
 	}
 }
 
-// fromText decodes a list or a boolean that arrived as text.
-func fromText(in input) (any, error) {
-	var decoded any
-	if written, ok := in.value.(string); ok && json.Unmarshal([]byte(strings.ToLower(written)), &decoded) == nil {
-		return decoded, nil
+// numbers takes a list of numbers, any part of which may have arrived as text.
+func numbers(in input) (any, error) {
+	written := text(in.value) // a list prints as [1 2 3]
+	var list []float64
+	for word := range strings.FieldsFuncSeq(written, func(r rune) bool { return strings.ContainsRune(`[](), "`, r) }) {
+		number, err := strconv.ParseFloat(word, 64)
+		if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
+			return nil, fault.Invalid("%s must be a list of numbers, not %s.", in.field, fault.Quote(written))
+		}
+		list = append(list, number)
+	}
+	return list, nil
+}
+
+// boolean takes true or false, also as text.
+func boolean(in input) (any, error) {
+	value, err := strconv.ParseBool(strings.TrimSpace(text(in.value)))
+	if err != nil {
+		return nil, fault.Invalid("%s must be true or false.", in.field)
+	}
+	return value, nil
+}
+
+// dimmestLit raises a percentage that Core would round down to off.
+func dimmestLit(in input) (any, error) {
+	const oneLevel = 0.4
+	if pct, ok := in.value.(float64); ok && pct > 0 && pct < oneLevel {
+		return oneLevel, nil
 	}
 	return in.value, nil
 }

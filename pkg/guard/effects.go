@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -62,8 +63,8 @@ func directionOf(a action.Action) direction {
 		return still
 	case "lock", "turn_off", "close_cover", "close_cover_tilt":
 		return closes
-	case "set_cover_position":
-		if a.Data["position"] == 0.0 {
+	case "set_cover_position", "set_cover_tilt_position":
+		if a.Data["position"] == 0.0 || a.Data["tilt_position"] == 0.0 {
 			return closes
 		}
 	case "turn_on":
@@ -145,7 +146,8 @@ func (t *trace) homeHasWayIn() bool {
 // button takes a lock's or an entrance's own button, such as "unlatch", as opening it.
 func (t *trace) button(e *home.Entity) error {
 	if e.Device != nil && e.Entry.Category == "" {
-		for _, sibling := range t.view.Select(home.Filter{Domains: []string{"lock", "cover"}, Device: e.Device}) {
+		whole := cmp.Or(t.view.ParentOf(e.Device), e.Device)
+		for _, sibling := range t.view.Select(home.Filter{Domains: []string{"lock", "cover"}, Device: whole}) {
 			if err := t.arrive(sibling, opens); err != nil {
 				return err
 			}

@@ -68,3 +68,21 @@ func TestWithoutTheRegistryASwitchCouldBeALock(t *testing.T) {
 	rig.Fails("turn_on", `{"entity_id":"switch.coffee_maker"}`, fault.Unavailable, "entity registry")
 	rig.Done("turn_on", `{"entity_id":"light.hall"}`)
 }
+
+func TestAButtonOnAnotherPartOfALocksDeviceIsRefused(t *testing.T) {
+	sim := homeWith(simhome.Entity{ID: "lock.flat", Device: "door"}, simhome.Entity{ID: "button.unlatch", Device: "latch"})
+	sim.Register("device", object{"id": "door"})
+	sim.Register("device", object{"id": "latch", "parent_device_id": "door"})
+	sim.SetFaults(simhome.Faults{Refuse: []string{"get_services"}}) // the simulated home has no button service to list
+	servertest.Start(t, sim).Fails("press_button", `{"entity_id":"button.unlatch","confirmed":true}`, fault.Forbidden, "lock.flat")
+}
+
+func TestASwitchShownAsALightIsOneDevice(t *testing.T) {
+	sim := simhome.New(0)
+	sim.Put(simhome.Entity{ID: "switch.plug", Name: "Plug", Area: "hall", State: "off"})
+	sim.Put(simhome.Entity{ID: "light.plug", Name: "Plug", Area: "hall", State: "off", Entry: object{"options": object{"switch_as_x": object{"entity_id": "switch.plug"}}}})
+	rig := servertest.Start(t, sim)
+	rig.Done("turn_on", `{"entity_id":"Plug"}`)
+	rig.Done("control_entities", `{"action":"toggle","area":"hall","name":"Plug"}`)
+	assert.Equal(t, []simhome.Call{{Service: "light.turn_on", Entities: []string{"light.plug"}}, {Service: "light.toggle", Entities: []string{"light.plug"}}}, sim.Calls())
+}

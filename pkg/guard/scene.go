@@ -14,6 +14,7 @@ import (
 
 // Reader reads from Core's REST API.
 type Reader interface {
+	IsAdmin(ctx context.Context) bool
 	REST(ctx context.Context, method, path string, body, out any) error
 }
 
@@ -26,7 +27,8 @@ func (t *trace) scene(ctx context.Context, core Reader, scene *home.Entity) erro
 	}
 	worstCase := newTrace(t.view, scene).follow(scene, either)
 	id := scene.State().Text("id")
-	if worstCase == nil || id == "" {
+	// Core counts a request that it refuses here as a failed login, towards an IP ban.
+	if worstCase == nil || id == "" || !core.IsAdmin(ctx) {
 		return worstCase
 	}
 
@@ -35,7 +37,7 @@ func (t *trace) scene(ctx context.Context, core Reader, scene *home.Entity) erro
 	}
 	err := core.REST(ctx, http.MethodGet, "/config/scene/config/"+url.PathEscape(id), nil, &stored)
 	if hass.IsRefusal(err) {
-		return worstCase // it is not in scenes.yaml, or we may not look
+		return worstCase // it is not in scenes.yaml
 	}
 	if err != nil {
 		return err

@@ -110,6 +110,23 @@ func (c *Client) Write(ctx context.Context, command Command, out any) error {
 	return conn.Write(ctx, command, out)
 }
 
+// Query is Conn.Query on the current connection.
+func (c *Client) Query(ctx context.Context, command Command, out any) error {
+	conn := c.conn.Load()
+	if conn == nil {
+		return ErrUnreachable
+	}
+	return conn.Query(ctx, command, out)
+}
+
+// IsAdmin reports whether our user is known to be an administrator.
+func (c *Client) IsAdmin(ctx context.Context) bool {
+	var user struct {
+		Admin bool `json:"is_admin"`
+	}
+	return c.Query(ctx, Command{"type": "auth/current_user"}, &user) == nil && user.Admin
+}
+
 func newBackoff(first, longest time.Duration) *backoff.ExponentialBackOff {
 	return &backoff.ExponentialBackOff{InitialInterval: first, MaxInterval: longest, Multiplier: 2, RandomizationFactor: 0.2}
 }

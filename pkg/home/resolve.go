@@ -20,7 +20,7 @@ func (v *View) Resolve(ref string, domains ...string) (*Entity, error) {
 	inDomain := func(e *Entity) bool { return len(domains) == 0 || slices.Contains(domains, e.Domain) }
 	named := v.named(ref)
 	// A disabled entity must not make the name of a working one ambiguous.
-	usable := slices.DeleteFunc(slices.Clone(named), func(e *Entity) bool { return !inDomain(e) || e.cell == nil })
+	usable := WithoutSources(slices.DeleteFunc(slices.Clone(named), func(e *Entity) bool { return !inDomain(e) || e.cell == nil }))
 	switch {
 	case len(usable) == 1:
 		return usable[0], nil

@@ -92,6 +92,26 @@ func (v *View) Members(e *Entity) []*Entity {
 	return members
 }
 
+// AllMembers is Members, and theirs in turn.
+func (v *View) AllMembers(e *Entity) []*Entity {
+	all := []*Entity{e}
+	for i := 0; i < len(all); i++ {
+		for _, member := range v.Members(all[i]) {
+			if !slices.Contains(all, member) {
+				all = append(all, member)
+			}
+		}
+	}
+	return all[1:]
+}
+
+// WithoutSources drops each switch that is also there as what it is shown as, since the two are one device.
+func WithoutSources(entities []*Entity) []*Entity {
+	return slices.DeleteFunc(slices.Clone(entities), func(e *Entity) bool {
+		return slices.ContainsFunc(e.Wrappers, func(wrapper *Entity) bool { return slices.Contains(entities, wrapper) })
+	})
+}
+
 // Areas lists the areas in order of id.
 func (v *View) Areas() []*Area { return inOrder(v.registries.areas) }
 

@@ -25,7 +25,7 @@ func (c *Call) Act(ctx context.Context, actions ...action.Action) (Outcome, erro
 	}
 	var goals []action.Goal
 	for _, a := range actions {
-		goals = append(goals, a.Goals()...)
+		goals = append(goals, a.Goals(c.Home)...)
 	}
 	if err := c.send(ctx, actions); err != nil {
 		return Outcome{}, err

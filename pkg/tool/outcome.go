@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hearthgate/pkg/action"
+	"hearthgate/pkg/fault"
 	"hearthgate/pkg/home"
 )
 
@@ -30,6 +31,14 @@ type Observed struct {
 
 var statuses = map[action.Progress]string{action.Unseen: "accepted", action.Moving: "in_progress", action.Reached: "completed"}
 
+func missedBy(goals []action.Goal) (missed []string) {
+	for _, goal := range goals {
+		missed = append(missed, goal.Missed...)
+	}
+	slices.Sort(missed)
+	return slices.Compact(missed)
+}
+
 func observe(v *home.View, goals []action.Goal) Outcome {
 	if len(goals) == 0 {
 		return Outcome{Status: statuses[action.Unseen]}
@@ -49,6 +58,12 @@ func observe(v *home.View, goals []action.Goal) Outcome {
 	outcome := Outcome{Status: statuses[least]}
 	if least == action.Unseen {
 		outcome.Note = "Home Assistant accepted this, but the state does not show it yet. Check with get_state before repeating it."
+	}
+	if missed := missedBy(goals); len(missed) > 0 {
+		if least == action.Reached {
+			outcome.Status = "partial"
+		}
+		outcome.Note = Sentences(outcome.Note, "These members are unavailable, and were not reached: "+fault.List(missed)+".")
 	}
 	if len(seen) > MaxOutcomeRows {
 		outcome.Total, seen = len(seen), seen[:MaxOutcomeRows]

@@ -128,24 +128,18 @@ func (in entitiesInput) choose(v *home.View, filter home.Filter) ([]*home.Entity
 		return nil, fault.New(fault.NotFound, "No entity of these domains matches: %s.", fault.List(filter.Domains)).
 			WithHint("%s", tool.Sentences("list_entities shows what is there.", tool.UnassignedNote(v.Unassigned(filter))))
 	}
+	chosen = home.WithoutSources(chosen)
 	if in.Action == "toggle" {
 		// A group passes the toggle on, and a second one would undo it.
 		grouped := map[*home.Entity]bool{}
 		for _, e := range chosen {
-			markMembers(v, e, grouped)
+			for _, member := range v.AllMembers(e) {
+				grouped[member] = true
+			}
 		}
 		chosen = slices.DeleteFunc(chosen, func(e *home.Entity) bool { return grouped[e] })
 	}
 	return chosen, nil
-}
-
-func markMembers(v *home.View, group *home.Entity, marked map[*home.Entity]bool) {
-	for _, member := range v.Members(group) {
-		if !marked[member] && member != group {
-			marked[member] = true
-			markMembers(v, member, marked)
-		}
-	}
 }
 
 // leftOnNote keeps "turn off the office" from passing for complete while a player there still plays.

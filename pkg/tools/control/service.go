@@ -97,7 +97,11 @@ func serviceData(object tool.Object) (action.Data, error) {
 		return nil, fmt.Errorf("decode checked data: %w", err)
 	}
 	// An empty value is how a text helper is cleared. Any other blank means unused.
-	maps.DeleteFunc(data, func(key string, value any) bool { return value == nil || value == "" && key != "value" })
+	maps.DeleteFunc(data, func(key string, value any) bool {
+		text, isText := value.(string)
+		list, isList := value.([]any)
+		return value == nil || isList && len(list) == 0 || isText && key != "value" && strings.TrimSpace(text) == ""
+	})
 	if key := targetKeyIn(map[string]any(data)); key != "" {
 		return nil, fault.Invalid("data must not hold %s.", key).WithHint("Name entities in target, or use control_entities.")
 	}

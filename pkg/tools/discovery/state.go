@@ -41,6 +41,9 @@ func getState(_ context.Context, call *tool.Call, in stateInput) (stateOutput, e
 	state := e.State()
 	out := stateOutput{Entity: tool.Identify(v, e, state), LastChanged: v.Time(state.LastChanged())}
 
+	if i := slices.Index(in.Attributes, "brightness_pct"); i >= 0 && e.Domain == "light" {
+		in.Attributes[i] = "brightness" // which is shown both ways
+	}
 	all := slices.Contains(in.Attributes, "all")
 	room := tool.Budget
 	var keys, omitted []string
