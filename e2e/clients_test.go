@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
+	"hearthgate/pkg/grant"
 	"hearthgate/pkg/mcpclient/mcptest"
 )
 
@@ -42,7 +43,7 @@ func TestTheTypeScriptSDKFindsALightByItsAliasAndDimsIt(t *testing.T) {
 		brightness                        int64
 	}{{"1", "compact", "2025-11-25", "40", 102}, {"1", "full", "2025-11-25", "60", 153}, {"2", "full", "2026-07-28", "20", 51}} {
 		coreCall(t, "light.turn_off", "light.office_desk")
-		report := gjson.Parse(runScript(t, "dim.mjs", sdk.major, gate.url, tokenWith(t, "--tools", sdk.listing), "reading light", sdk.percent))
+		report := gjson.Parse(runScript(t, "dim.mjs", sdk.major, gate.url, tokenWith(t, false, grant.Listing(sdk.listing)), "reading light", sdk.percent))
 		assert.Equal(t, sdk.protocol, report.Get("protocol").Str)
 		assert.Contains(t, mcptest.Texts(report.Get("tools")), "control_light")
 		assert.Equal(t, "completed", report.Get("outcome.status").Str)
@@ -58,7 +59,7 @@ func TestTokenBudgets(t *testing.T) {
 	}
 	client := connect(t)
 	compact := client.Listed().Get("#.{name,description,inputSchema}")
-	full := gate.connectAs(t, tokenWith(t, "--tools", "full")).Listed().Get("#.{name,description,inputSchema}")
+	full := gate.connectAs(t, tokenWith(t, false, grant.Full)).Listed().Get("#.{name,description,inputSchema}")
 	coreCall(t, "light.turn_on", "light.office_desk")
 	client.Done("turn_on", deskLamp)
 
@@ -79,7 +80,7 @@ func TestTokenBudgets(t *testing.T) {
 
 func TestTheCommandLineAgainstTheRunningServer(t *testing.T) {
 	tokenFile := filepath.Join(t.TempDir(), "token")
-	require.NoError(t, os.WriteFile(tokenFile, []byte(tokenWith(t)+"\r\n"), 0o600))
+	require.NoError(t, os.WriteFile(tokenFile, []byte(tokenWith(t, false, grant.Compact)+"\r\n"), 0o600))
 	hearthgate := func(arguments ...string) (string, error) {
 		output, err := exec.CommandContext(t.Context(), binary, arguments...).CombinedOutput()
 		return string(output), err
@@ -92,7 +93,7 @@ func TestTheCommandLineAgainstTheRunningServer(t *testing.T) {
 	assert.Equal(t, "on", stateOf(t, "switch.p1"))
 
 	coreCall(t, "switch.turn_off", "switch.p1")
-	output, err = hearthgate("token", "revoke", t.Name(), "--data", gate.data())
+	output, err = hearthgate("token", "revoke", t.Name(), "--data", gate.data)
 	require.NoError(t, err, output)
 	output, err = hearthgate(turnOn...)
 	require.Error(t, err)

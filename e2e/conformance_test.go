@@ -15,6 +15,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
+
+	"hearthgate/pkg/grant"
 )
 
 // The suite's other scenarios call its own fixture tools, prompts or resources, or test extensions.
@@ -28,7 +30,7 @@ func TestMCPConformance(t *testing.T) {
 	// The suite cannot send a token, so a proxy adds one and changes nothing else.
 	target, err := url.Parse(strings.TrimSuffix(gate.url, "/mcp"))
 	require.NoError(t, err)
-	token := tokenWith(t, "--tools", "full")
+	token := tokenWith(t, false, grant.Full)
 	proxy := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
 		r.SetURL(target)
 		r.Out.Host = r.In.Host

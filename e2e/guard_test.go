@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"hearthgate/pkg/fault"
+	"hearthgate/pkg/grant"
 )
 
 func secureTheHouse(t *testing.T) {
@@ -125,7 +126,7 @@ func TestLockingAndClosingAreAllowed(t *testing.T) {
 }
 
 func TestAReadOnlyTokenChangesNothing(t *testing.T) {
-	client := gate.connectAs(t, tokenWith(t, "--scopes", "mcp:read", "--tools", "full"))
+	client := gate.connectAs(t, tokenWith(t, true, grant.Full))
 	commands := misbehave(t, "light.hall_lamp", nil)
 	assert.Empty(t, client.Listed().Get("#(annotations.readOnlyHint!=true)#").Array())
 	client.Fails("turn_on", `{"entity_id":"light.hall_lamp"}`, fault.Forbidden, "mcp:write")

@@ -16,17 +16,22 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"hearthgate/pkg/grant"
 	"hearthgate/pkg/mcpclient/mcptest"
 )
 
-// hearthgate is a running "hearthgate serve", set up as the README says.
+// hearthgate is a running server, standalone or as the add-on.
 type hearthgate struct {
-	url, token, dir string
-	process         *exec.Cmd
+	url, token string
+	// data is what the owner gives the token command as --data.
+	data     string
+	newToken func(ctx context.Context, name string, readOnly bool, listing grant.Listing) (string, error)
+	log      func() string
+	stop     func()
 }
 
+// startHearthgate runs "hearthgate serve", set up as the README says.
 func startHearthgate(ctx context.Context, dir, coreURL, coreToken string) (*hearthgate, error) {
-	h := &hearthgate{dir: dir}
 	tokenFile := filepath.Join(dir, "ha-token")
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
@@ -39,43 +44,39 @@ func startHearthgate(ctx context.Context, dir, coreURL, coreToken string) (*hear
 		return nil, err
 	}
 	defer log.Close()
-	h.process = exec.CommandContext(context.WithoutCancel(ctx), binary, "serve", "--ha-url", coreURL, "--ha-token-file", tokenFile,
-		"--listen", "127.0.0.1:0", "--data", h.data(), "--log-level", "debug")
-	h.process.Stderr = log
-	if err := h.process.Start(); err != nil {
+
+	h := &hearthgate{data: filepath.Join(dir, "data")}
+	process := exec.CommandContext(context.WithoutCancel(ctx), binary, "serve", "--ha-url", coreURL, "--ha-token-file", tokenFile,
+		"--listen", "127.0.0.1:0", "--data", h.data, "--log-level", "debug")
+	process.Stderr = log
+	if err := process.Start(); err != nil {
 		return nil, err
 	}
+	h.stop = func() {
+		_ = process.Process.Signal(syscall.SIGTERM)
+		_ = process.Wait()
+	}
+	h.log = func() string {
+		text, _ := os.ReadFile(log.Name())
+		return string(text)
+	}
+	h.newToken = func(ctx context.Context, name string, readOnly bool, listing grant.Listing) (string, error) {
+		scopes := map[bool]string{true: "mcp:read", false: "mcp:read,mcp:write"}[readOnly]
+		output, err := exec.CommandContext(ctx, binary, "token", "create", "--data", h.data, "--name", name, "--scopes", scopes, "--tools", string(listing)).Output()
+		return strings.TrimSpace(string(output)), err
+	}
+
 	for deadline := time.Now().Add(time.Minute); h.url == "" && time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
 		h.url = regexp.MustCompile(`http://\S+/mcp`).FindString(h.log())
 	}
-	if h.token, err = h.newToken(ctx, "--name", "e2e"); h.url == "" || err != nil {
+	if h.token, err = h.newToken(ctx, "e2e", false, grant.Compact); h.url == "" || err != nil {
 		h.stop()
-		return nil, fmt.Errorf("start the server: %w\n%s", err, h.logTail())
+		return nil, fmt.Errorf("start the server: %w\n%s", err, tail(h.log()))
 	}
 	return h, nil
 }
 
-func (h *hearthgate) data() string { return filepath.Join(h.dir, "data") }
-
-func (h *hearthgate) newToken(ctx context.Context, flags ...string) (string, error) {
-	output, err := exec.CommandContext(ctx, binary, append([]string{"token", "create", "--data", h.data()}, flags...)...).Output()
-	return strings.TrimSpace(string(output)), err
-}
-
-func (h *hearthgate) stop() {
-	_ = h.process.Process.Signal(syscall.SIGTERM)
-	_ = h.process.Wait()
-}
-
-func (h *hearthgate) log() string {
-	log, _ := os.ReadFile(filepath.Join(h.dir, "log"))
-	return string(log)
-}
-
-func (h *hearthgate) logTail() string {
-	log := h.log()
-	return log[max(0, len(log)-2000):]
-}
+func tail(log string) string { return log[max(0, len(log)-2500):] }
 
 func (h *hearthgate) connectAs(t *testing.T, token string) *mcptest.Client {
 	t.Helper()
@@ -91,9 +92,10 @@ func connect(t *testing.T) *mcptest.Client {
 	return gate.connectAs(t, gate.token)
 }
 
-func tokenWith(t *testing.T, flags ...string) string {
+// tokenWith makes a token on the shared server, named after the test.
+func tokenWith(t *testing.T, readOnly bool, listing grant.Listing) string {
 	t.Helper()
-	token, err := gate.newToken(t.Context(), append([]string{"--name", t.Name()}, flags...)...)
+	token, err := gate.newToken(t.Context(), t.Name(), readOnly, listing)
 	require.NoError(t, err)
 	return token
 }

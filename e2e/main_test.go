@@ -24,6 +24,8 @@ import (
 	"hearthgate/pkg/tools"
 )
 
+var throughAddOn = flag.Bool("addon", false, "make the shared server the add-on, under s6 and behind the Supervisor's stand-in")
+
 var (
 	binary string
 	core   *realhome.Home
@@ -43,6 +45,7 @@ func run(m *testing.M) error {
 	if err := requireIsolation(); err != nil {
 		return err
 	}
+	flag.Parse()
 	ctx := context.Background()
 	dir, err := os.MkdirTemp("", "hearthgate-e2e-")
 	if err != nil {
@@ -51,27 +54,39 @@ func run(m *testing.M) error {
 	defer os.RemoveAll(dir)
 
 	binary = filepath.Join(dir, "hearthgate")
-	build := exec.CommandContext(ctx, "go", "build", "-buildvcs=auto", "-o", binary, "../cmd/hearthgate")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := build.CombinedOutput(); err != nil {
-		return fmt.Errorf("build: %w\n%s", err, output)
+	if err := build(ctx, binary, ""); err != nil {
+		return err
 	}
 	if core, err = realhome.Create(ctx, filepath.Join(dir, "core"), 0); err != nil {
 		return err
 	}
 	defer core.Stop()
-	if gate, err = startHearthgate(ctx, filepath.Join(dir, "gate"), core.URL, core.Token); err != nil {
+	if *throughAddOn {
+		gate, err = startAsAddOn(ctx, filepath.Join(dir, "gate"))
+	} else {
+		gate, err = startHearthgate(ctx, filepath.Join(dir, "gate"), core.URL, core.Token)
+	}
+	if err != nil {
 		return err
 	}
 	defer gate.stop()
 
 	if m.Run() != 0 {
-		return fmt.Errorf("tests failed; the server's log ends:\n%s", gate.logTail())
+		return fmt.Errorf("tests failed; the server's log ends:\n%s", tail(gate.log()))
 	}
 	if flag.Lookup("test.run").Value.String() != "" {
 		return nil
 	}
 	return requireCoverage()
+}
+
+func build(ctx context.Context, path, linkFlags string) error {
+	command := exec.CommandContext(ctx, "go", "build", "-trimpath", "-buildvcs=auto", "-ldflags", "-s -w "+linkFlags, "-o", path, "../cmd/hearthgate")
+	command.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("build: %w\n%s", err, output)
+	}
+	return nil
 }
 
 func requireIsolation() error {

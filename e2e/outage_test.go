@@ -55,10 +55,14 @@ func TestRestartingCoreGivesStaleAnswersAndThenRecovers(t *testing.T) {
 	client.Fails("turn_off", deskLamp, fault.Unavailable, "Nothing was sent")
 
 	require.NoError(t, core.Start(t.Context()))
-	eventually(t, "Core is half started", func() bool { return strings.Contains(staleReason(), "starting") })
+	// The Supervisor hides a Core that is starting behind a 502.
+	reason := map[bool]string{false: "starting", true: "gateway"}[*throughAddOn]
+	eventually(t, "Core is half started", func() bool {
+		return strings.Contains(staleReason(), reason) && core.Get(t.Context(), "/api/states/sun.sun", nil) == nil
+	})
 	require.Error(t, core.Get(t.Context(), "/api/states/light.office_desk", nil), "Core has not loaded the lamp")
 	assert.Equal(t, since.Str, client.OK("get_state", deskLamp).Get("stale.since").Str)
-	client.Fails("turn_off", deskLamp, fault.Unavailable, "starting")
+	client.Fails("turn_off", deskLamp, fault.Unavailable, reason)
 
 	// A server that starts now has no last state to give, and still does not deny the lamp.
 	newcomer := anotherHearthgate(t, core.URL, core.Token)

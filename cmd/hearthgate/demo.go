@@ -14,6 +14,7 @@ import (
 	"hearthgate/pkg/grant"
 	"hearthgate/pkg/hass"
 	"hearthgate/pkg/server"
+	"hearthgate/pkg/settings"
 	"hearthgate/pkg/simhome"
 )
 
@@ -61,7 +62,7 @@ func demo(ctx context.Context, command *cli.Command) error {
 		DataDir: cmp.Or(command.String("data"), filepath.Join(scratch, "data")),
 		Log:     log,
 	}
-	return runServer(ctx, command, options, func(s *server.Server, address string) error {
+	return runServer(ctx, command, options, func(s *server.Server, address, page string) error {
 		token, err := s.Tokens.Create(ctx, grant.Grant{Name: "demo", Scopes: []grant.Scope{grant.Read, grant.Write}, Listing: grant.Compact})
 		if err != nil {
 			return err
@@ -70,12 +71,12 @@ func demo(ctx context.Context, command *cli.Command) error {
 		if err := os.WriteFile(tokenFile, []byte(token+"\n"), 0o600); err != nil {
 			return err
 		}
-		_, err = io.WriteString(command.Writer, welcome(home.Size(), address, token, tokenFile, options.DataDir))
+		_, err = io.WriteString(command.Writer, welcome(home.Size(), address, page, token, tokenFile, options.DataDir))
 		return err
 	})
 }
 
-func welcome(entities int, address, token, tokenFile, dataDir string) string {
+func welcome(entities int, address, page, token, tokenFile, dataDir string) string {
 	self := shellWord(os.Args[0])
 	if strings.Contains(self, "go-build") {
 		self = "go run ./cmd/hearthgate"
@@ -84,16 +85,16 @@ func welcome(entities int, address, token, tokenFile, dataDir string) string {
 
   URL:    %s
   Token:  %s
-  Page:   %[2]s (open it in a browser, for other clients' settings)
+  Page:   %[8]s (settings for other clients; the link works once)
   Data:   %[4]s
 
 Make a first call from another terminal:
 
-  %s call control_light '{"entity_id":"Reading light","brightness_pct":40}' --url %[2]s --token-file %[6]s
+  %[5]s call control_light '{"entity_id":"Reading light","brightness_pct":40}' --url %[2]s --token-file %[6]s
 
 Or connect Claude Code:
 
-  %s
+  %[7]s
 
-`, entities, address, token, dataDir, self, shellWord(tokenFile), server.Snippets(address, token)[0].Text)
+`, entities, address, token, dataDir, self, shellWord(tokenFile), settings.Snippets(address, token)[0].Text, page)
 }

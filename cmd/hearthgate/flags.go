@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -8,6 +9,12 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v3"
+
+	"hearthgate/addon"
+	"hearthgate/pkg/control"
+	"hearthgate/pkg/hass"
+	"hearthgate/pkg/secretfile"
+	"hearthgate/pkg/store"
 )
 
 const defaultListen = "127.0.0.1:9584"
@@ -48,6 +55,8 @@ func listenerFlags() []cli.Flag {
 	return []cli.Flag{
 		textFlag("listen", defaultListen, "`ADDR` to serve on; 0.0.0.0:9584 serves the LAN"),
 		&cli.StringSliceFlag{Name: "allow-host", Usage: "a `NAME` that requests may come to or from, besides addresses, localhost and .local", Sources: variable("allow-host")},
+		textFlag("page-listen", "127.0.0.1:0", "`ADDR` of the settings page; port 0 picks a free one"),
+		&cli.BoolFlag{Name: "read-only", Usage: "refuse every write, whatever a token allows", Sources: variable("read-only")},
 		textFlag("log-level", "info", "`LEVEL`: debug, info, warn or error"),
 	}
 }
@@ -57,16 +66,41 @@ func dataFlag() *cli.StringFlag {
 	if dir, err := os.UserConfigDir(); err == nil {
 		fallback = filepath.Join(dir, "hearthgate")
 	}
-	flag := textFlag("data", fallback, "`DIR` for the database")
-	flag.Required = fallback == ""
-	return flag
+	return textFlag("data", fallback, "`DIR` for the database")
+}
+
+// dataDir also takes the add-on's /data, where the server's files are one level down.
+func dataDir(command *cli.Command) (string, error) {
+	dir := command.String("data")
+	if dir == "" {
+		return "", errors.New("--data is required")
+	}
+	if inner := filepath.Join(dir, addon.ServerDir); !store.Exists(dir) && store.Exists(inner) {
+		return inner, nil
+	}
+	return dir, nil
+}
+
+const haURLUsage = "Home Assistant's `URL`, such as http://homeassistant.local:8123"
+
+// coreOptions reads --ha-url, and the token in the file that another flag names.
+func coreOptions(command *cli.Command, tokenFlag string) (options hass.Options, err error) {
+	if command.String("ha-url") == "" || command.String(tokenFlag) == "" {
+		return options, fmt.Errorf("--ha-url and --%s are required (see '%s --help')", tokenFlag, command.FullName())
+	}
+	if options.Endpoint, err = hass.ParseEndpoint(command.String("ha-url")); err != nil {
+		return options, fmt.Errorf("--ha-url: %w", err)
+	}
+	if options.Token, err = secretfile.Read(command.String(tokenFlag)); err != nil {
+		return options, fmt.Errorf("--%s: %w", tokenFlag, err)
+	}
+	return options, nil
 }
 
 func newLogger(command *cli.Command) (*slog.Logger, error) {
-	var level slog.Level
-	name := strings.ToLower(strings.TrimSpace(command.String("log-level")))
-	if level.UnmarshalText([]byte(strings.Replace(name, "warning", "warn", 1))) != nil {
-		return nil, fmt.Errorf("unknown --log-level %q: choose debug, info, warn or error", name)
+	level, err := control.ParseLevel(command.String("log-level"))
+	if err != nil {
+		return nil, fmt.Errorf("--log-level: %w", err)
 	}
 	return slog.New(slog.NewTextHandler(command.Root().ErrWriter, &slog.HandlerOptions{Level: level})), nil
 }

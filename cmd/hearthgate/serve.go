@@ -10,8 +10,6 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"hearthgate/pkg/buildinfo"
-	"hearthgate/pkg/hass"
-	"hearthgate/pkg/secretfile"
 	"hearthgate/pkg/server"
 )
 
@@ -20,8 +18,9 @@ func serveCommand() *cli.Command {
 		Name:  "serve",
 		Usage: "serve a real Home Assistant",
 		Flags: append([]cli.Flag{
-			requiredFlag("ha-url", "Home Assistant's `URL`, such as http://homeassistant.local:8123"),
-			requiredFlag("ha-token-file", "`FILE` that holds a long-lived access token of Home Assistant"),
+			textFlag("ha-url", "", haURLUsage+" (required)"),
+			textFlag("ha-token-file", "", "`FILE` that holds a long-lived access token of Home Assistant (required)"),
+			&cli.BoolFlag{Name: "managed", Hidden: true}, // how the add-on's manager starts it
 			dataFlag(),
 			textFlag("public-url", "", "the `URL` by which clients reach this server through a proxy"),
 		}, listenerFlags()...),
@@ -30,24 +29,23 @@ func serveCommand() *cli.Command {
 }
 
 func serve(ctx context.Context, command *cli.Command) error {
-	endpoint, err := hass.ParseEndpoint(command.String("ha-url"))
-	if err != nil {
-		return fmt.Errorf("--ha-url: %w", err)
+	if command.Bool("managed") {
+		return server.RunManaged(ctx, command.Root().ErrWriter)
 	}
-	token, err := secretfile.Read(command.String("ha-token-file"))
+	core, err := coreOptions(command, "ha-token-file")
 	if err != nil {
-		return fmt.Errorf("--ha-token-file: %w", err)
+		return err
 	}
-	options := server.Options{
-		Core:      hass.Options{Endpoint: endpoint, Token: token},
-		DataDir:   command.String("data"),
-		PublicURL: command.String("public-url"),
+	options := server.Options{Core: core}
+	options.PublicURL = command.String("public-url")
+	if options.DataDir, err = dataDir(command); err != nil {
+		return err
 	}
 	if options.Log, err = newLogger(command); err != nil {
 		return err
 	}
-	return runServer(ctx, command, options, func(s *server.Server, address string) error {
-		options.Log.Info("Serving MCP.", "url", address, "home_assistant", endpoint.String(), "data", options.DataDir, "version", buildinfo.Version)
+	return runServer(ctx, command, options, func(s *server.Server, address, page string) error {
+		options.Log.Info("Serving MCP.", "url", address, "page", page, "home_assistant", core.Endpoint.String(), "data", options.DataDir, "version", buildinfo.Version)
 		grants, err := s.Tokens.List(ctx)
 		if err == nil && len(grants) == 0 {
 			options.Log.Info("No client has a token yet.", "run", "hearthgate token create --name NAME --data "+shellWord(options.DataDir))
@@ -57,36 +55,54 @@ func serve(ctx context.Context, command *cli.Command) error {
 }
 
 // runServer calls listening once the port is open, and then serves until ctx ends.
-func runServer(ctx context.Context, command *cli.Command, options server.Options, listening func(s *server.Server, address string) error) (err error) {
-	options.AllowedHosts = command.StringSlice("allow-host")
+func runServer(ctx context.Context, command *cli.Command, options server.Options, listening func(s *server.Server, address, page string) error) (err error) {
+	clients, err := listen(ctx, command, "listen")
+	if err != nil {
+		return err
+	}
+	defer clients.Close()
+	pages, err := listen(ctx, command, "page-listen")
+	if err != nil {
+		return err
+	}
+	defer pages.Close()
+
+	options.AllowedHosts, options.ReadOnly = command.StringSlice("allow-host"), command.Bool("read-only")
+	options.LANURLs = []string{localURL(clients.Addr())}
 	s, err := server.New(ctx, options)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
+	page, err := s.PagePath()
+	if err != nil {
+		return err
+	}
+	if err := listening(s, options.LANURLs[0]+server.MCPPath, localURL(pages.Addr())+page); err != nil {
+		return err
+	}
+	return s.Serve(ctx, clients, pages)
+}
 
-	address := strings.TrimSpace(command.String("listen"))
+func listen(ctx context.Context, command *cli.Command, flag string) (net.Listener, error) {
+	address := strings.TrimSpace(command.String(flag))
 	if !strings.Contains(address, ":") { // which Go would take as every interface, if it is blank
-		return fmt.Errorf("--listen must be a host and a port, such as %s, not %q", defaultListen, address)
+		return nil, fmt.Errorf("--%s must be a host and a port, such as %s, not %q", flag, defaultListen, address)
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {
-		return fmt.Errorf("%w: choose another address with --listen", err)
+		return nil, fmt.Errorf("%w: choose another address with --%s", err, flag)
 	}
-	defer listener.Close()
-	if err := listening(s, mcpURL(listener.Addr())); err != nil {
-		return err
-	}
-	return s.Serve(ctx, listener)
+	return listener, nil
 }
 
-// mcpURL is an address that works from this machine.
-func mcpURL(address net.Addr) string {
+// localURL is an address that works from this machine.
+func localURL(address net.Addr) string {
 	host, port, _ := net.SplitHostPort(address.String())
 	if net.ParseIP(host).IsUnspecified() {
 		host = "127.0.0.1"
 	}
-	return "http://" + net.JoinHostPort(host, port) + server.MCPPath
+	return "http://" + net.JoinHostPort(host, port)
 }
 
 // shellWord quotes text for a command that a person will paste.

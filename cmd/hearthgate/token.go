@@ -39,7 +39,10 @@ func tokenCommand() *cli.Command {
 }
 
 func withTokens(ctx context.Context, command *cli.Command, use func(*auth.Tokens) error) error {
-	dir := command.String("data")
+	dir, err := dataDir(command)
+	if err != nil {
+		return err
+	}
 	if command.Name != "create" && !store.Exists(dir) {
 		return fmt.Errorf("%s holds no Hearthgate database: give the same --data as the server", dir)
 	}

@@ -37,6 +37,12 @@ const (
 	ErrNewer   Refusal = "This token has limits that only a newer Hearthgate can enforce."
 )
 
+// What is wrong with a request to create or revoke.
+var (
+	ErrBadName     = errors.New("a token's name must be one line of 1 to 80 characters")
+	ErrNoSuchToken = errors.New("no token in force has that id or name: see 'hearthgate token list'")
+)
+
 // Tokens is the static tokens and their grants.
 type Tokens struct {
 	db     *sql.DB
@@ -59,7 +65,7 @@ func NewTokens(ctx context.Context, db *sql.DB, log *slog.Logger) (*Tokens, erro
 func (t *Tokens) Create(ctx context.Context, g grant.Grant) (string, error) {
 	name := strings.TrimSpace(g.Name)
 	if name == "" || utf8.RuneCountInString(name) > 80 || strings.ContainsFunc(name, unicode.IsControl) {
-		return "", errors.New("a token's name must be one line of 1 to 80 characters")
+		return "", ErrBadName
 	}
 	id, token := strings.ToLower(rand.Text()[:10]), tokenPrefix+strings.ToLower(rand.Text())
 	expiry := sql.NullInt64{Int64: g.ExpiresAt.Unix(), Valid: !g.ExpiresAt.IsZero()}
@@ -150,7 +156,7 @@ func (t *Tokens) Revoke(ctx context.Context, ref string) (*grant.Grant, error) {
 	}
 	switch {
 	case len(matches) == 0: // ref is not repeated, in case it is a token
-		return nil, errors.New("no token in force has that id or name: see 'hearthgate token list'")
+		return nil, ErrNoSuchToken
 	case len(matches) > 1:
 		return nil, fmt.Errorf("%d tokens are named %q: give an id from 'hearthgate token list'", len(matches), ref)
 	}
@@ -158,6 +164,18 @@ func (t *Tokens) Revoke(ctx context.Context, ref string) (*grant.Grant, error) {
 		return nil, fmt.Errorf("revoke the token: %w", err)
 	}
 	return matches[0], nil
+}
+
+// RevokeAll ends every grant, and the trust in every browser. It returns how many grants were in force.
+func (t *Tokens) RevokeAll(ctx context.Context) (int64, error) {
+	result, err := t.db.ExecContext(ctx, `UPDATE grants SET revoked_at = ? WHERE revoked_at IS NULL`, time.Now().Unix())
+	if err == nil {
+		_, err = t.db.ExecContext(ctx, `DELETE FROM browser_proofs`)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("revoke the tokens: %w", err)
+	}
+	return result.RowsAffected()
 }
 
 func scanGrant(row interface{ Scan(...any) error }) (g *grant.Grant, limits string, err error) {

@@ -32,9 +32,10 @@ func (v *View) Need(parts ...Part) error {
 func (v *View) Config() Config { return v.registries.config }
 
 // Time formats a moment with the home's offset.
-func (v *View) Time(moment time.Time) string {
-	return moment.In(cmp.Or(v.registries.config.location, time.UTC)).Format(time.RFC3339)
-}
+func (v *View) Time(moment time.Time) string { return moment.In(v.Location()).Format(time.RFC3339) }
+
+// Location is the home's time zone.
+func (v *View) Location() *time.Location { return cmp.Or(v.registries.config.location, time.UTC) }
 
 // TemperatureUnit is the unit of a thermostat's or water heater's temperatures.
 func (v *View) TemperatureUnit(e *Entity) string {

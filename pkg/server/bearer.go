@@ -29,7 +29,7 @@ func (s *Server) authenticate(next echo.HandlerFunc) echo.HandlerFunc {
 		if !strings.EqualFold(scheme, "Bearer") {
 			c.Response().Header().Set(echo.HeaderWWWAuthenticate, challenge)
 			return refuse(http.StatusUnauthorized, "unauthorized",
-				"Send the header 'Authorization: Bearer TOKEN'. The owner makes a token with 'hearthgate token create'.")
+				"Send the header 'Authorization: Bearer TOKEN'. Open this address in a browser to see how to get a token.")
 		}
 		g, err := s.Tokens.Verify(request.Context(), strings.TrimSpace(token))
 		if refused, ok := errors.AsType[auth.Refusal](err); ok {

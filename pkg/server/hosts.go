@@ -66,21 +66,25 @@ func (p hostPolicy) allowsOrigin(origin, host string) bool {
 
 func (s *Server) checkHosts(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		host := hostOf(c.Request().Host)
-		if !s.hosts.allowsHost(host) {
-			return refuseHost("host", c.Request().Host)
+		hosts, host := s.rules.Load().hosts, hostOf(c.Request().Host)
+		if !hosts.allowsHost(host) {
+			return s.refuseHost("host", c.Request().Host)
 		}
-		if origin := c.Request().Header.Get(echo.HeaderOrigin); origin != "" && !s.hosts.allowsOrigin(hostOf(origin), host) {
-			return refuseHost("origin", origin)
+		if origin := c.Request().Header.Get(echo.HeaderOrigin); origin != "" && !hosts.allowsOrigin(hostOf(origin), host) {
+			return s.refuseHost("origin", origin)
 		}
 		return next(c)
 	}
 }
 
-func refuseHost(kind, given string) error {
+func (s *Server) refuseHost(kind, given string) error {
 	description := fmt.Sprintf("The %s %s is not allowed.", kind, fault.Quote(given))
 	if host := hostOf(given); host != "" && host != "null" {
-		description += fmt.Sprintf(" If it is yours, start Hearthgate with --allow-host %s, or add it to HEARTHGATE_ALLOW_HOST.", fault.Shorten(host, 253))
+		cure := " If it is yours, start Hearthgate with --allow-host %s, or add it to HEARTHGATE_ALLOW_HOST."
+		if s.link != nil {
+			cure = " If it is yours, add %s to the add-on's option allowed_hosts."
+		}
+		description += fmt.Sprintf(cure, fault.Shorten(host, 253))
 	}
 	return refuse(http.StatusForbidden, kind+"_not_allowed", description)
 }

@@ -4,11 +4,9 @@ package server
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"net"
 	"net/http"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -16,6 +14,7 @@ import (
 
 	"hearthgate/pkg/auth"
 	"hearthgate/pkg/buildinfo"
+	"hearthgate/pkg/control"
 	"hearthgate/pkg/hass"
 	"hearthgate/pkg/home"
 	"hearthgate/pkg/store"
@@ -27,19 +26,17 @@ const (
 	// MCPPath is where clients connect.
 	MCPPath = "/mcp"
 
-	maxBody      = 1 << 20
-	drainTimeout = 2 * time.Second
+	maxBody = 1 << 20
 )
 
 // Options configures a Server.
 type Options struct {
 	Core    hass.Options
 	DataDir string
-	// PublicURL is the address that clients use from outside, if there is one. Its host is allowed.
-	PublicURL string
-	// AllowedHosts adds names that a request's Host or Origin may have.
-	AllowedHosts []string
-	Log          *slog.Logger
+	control.Settings
+	// Link leads to the add-on's manager. It is nil for a server that runs alone.
+	Link *control.Link
+	Log  *slog.Logger
 }
 
 // Server is one Hearthgate.
@@ -48,34 +45,32 @@ type Server struct {
 	Runner *tool.Runner
 
 	mirror  *home.Mirror
-	hosts   hostPolicy
-	public  string // PublicURL, normalised
+	proofs  *auth.Proofs
+	link    *control.Link
+	rules   atomic.Pointer[rules]
 	log     *slog.Logger
 	closers []func() error
 }
 
 // New claims the data directory and prepares a server. The caller must Close it.
-func New(ctx context.Context, options Options) (_ *Server, err error) {
+func New(ctx context.Context, options Options) (*Server, error) {
 	if options.Core.Token == "" || options.Core.Endpoint == (hass.Endpoint{}) {
 		return nil, errors.New("the address and the token for Home Assistant must both be set")
 	}
-	s := &Server{log: options.Log}
-	if s.public, err = parsePublicURL(options.PublicURL); err != nil {
-		return nil, err
-	}
-	if s.hosts, err = newHostPolicy(append([]string{s.public}, options.AllowedHosts...)); err != nil {
-		return nil, err
-	}
+	s := &Server{log: options.Log, link: options.Link}
 	registry, err := tools.NewRegistry()
 	if err != nil {
+		return nil, err
+	}
+	core := hass.NewClient(options.Core)
+	s.mirror = home.NewMirror(core, s.log)
+	s.Runner = tool.NewRunner(registry, s.mirror, core, s.log)
+	if err := s.Apply(options.Settings); err != nil {
 		return nil, err
 	}
 	if err := s.openData(ctx, options.DataDir); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	core := hass.NewClient(options.Core)
-	s.mirror = home.NewMirror(core, s.log)
-	s.Runner = tool.NewRunner(registry, s.mirror, core, s.log)
 	return s, nil
 }
 
@@ -90,6 +85,10 @@ func (s *Server) openData(ctx context.Context, dir string) error {
 		return err
 	}
 	s.closers = append(s.closers, release)
+	s.proofs = auth.NewProofs(db, func(code string) {
+		// Straight to the handler, so that no log level hides it.
+		_ = s.log.Handler().Handle(ctx, slog.NewRecord(time.Now(), slog.LevelInfo, "Code for the settings page: "+code, 0))
+	})
 	s.Tokens, err = auth.NewTokens(ctx, db, s.log)
 	return err
 }
@@ -100,39 +99,6 @@ func (s *Server) Close() (err error) {
 		err = errors.Join(err, closer())
 	}
 	return err
-}
-
-// Serve follows Core and answers on listener until ctx ends. Requests in flight then get 2 s.
-func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
-	// The mirror outlives ctx, because those requests still need it.
-	mirrorCtx, stopMirror := context.WithCancel(context.WithoutCancel(ctx))
-	var workers sync.WaitGroup
-	defer workers.Wait()
-	defer stopMirror()
-	workers.Go(func() { s.mirror.Run(mirrorCtx) })
-
-	server := &http.Server{
-		Handler:           s.routes(),
-		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       time.Minute,
-		WriteTimeout:      time.Minute,
-		IdleTimeout:       2 * time.Minute,
-		MaxHeaderBytes:    64 << 10,
-		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
-	}
-	failed := make(chan error, 1)
-	workers.Go(func() { failed <- server.Serve(listener) })
-	select {
-	case err := <-failed:
-		return fmt.Errorf("serve: %w", err)
-	case <-ctx.Done():
-	}
-	drainCtx, cancel := context.WithTimeout(mirrorCtx, drainTimeout)
-	defer cancel()
-	if server.Shutdown(drainCtx) != nil {
-		return server.Close()
-	}
-	return nil
 }
 
 func (s *Server) routes() http.Handler {

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
+	"hearthgate/pkg/control"
 	"hearthgate/pkg/hass"
 	"hearthgate/pkg/mcpclient/mcptest"
 	"hearthgate/pkg/server"
@@ -151,9 +152,9 @@ func TestUnusableOptionsAreRefusedAtStart(t *testing.T) {
 	core := hass.Options{Endpoint: endpoint, Token: "token"}
 	for phrase, options := range map[string]server.Options{
 		"must both be set": {Core: hass.Options{Endpoint: endpoint}},
-		"a path":           {Core: core, PublicURL: "https://example.com/home"},
-		"must look like":   {Core: core, PublicURL: "ftp://example.com"},
-		"one whole name":   {Core: core, AllowedHosts: []string{"*.example.com"}},
+		"a path":           {Core: core, Settings: control.Settings{PublicURL: "https://example.com/home"}},
+		"must look like":   {Core: core, Settings: control.Settings{PublicURL: "ftp://example.com"}},
+		"one whole name":   {Core: core, Settings: control.Settings{AllowedHosts: []string{"*.example.com"}}},
 	} {
 		options.DataDir, options.Log = t.TempDir(), slog.New(slog.DiscardHandler)
 		_, err := server.New(t.Context(), options)

@@ -23,6 +23,8 @@ func (c *Call) Act(ctx context.Context, actions ...action.Action) (Outcome, erro
 	if err != nil {
 		return Outcome{}, err
 	}
+	c.runner.writes.Add(1)
+	defer c.runner.writes.Add(-1)
 	var goals []action.Goal
 	for _, a := range actions {
 		goals = append(goals, a.Goals(c.Home)...)

@@ -85,7 +85,7 @@ type findOutput struct {
 }
 
 func (r *Registry) findTools(_ context.Context, call *Call, in findInput) (out findOutput, err error) {
-	offered := func(t *Tool) bool { return t.Family != catalogueName && t.offered(call.Grant, call.Home) }
+	offered := func(t *Tool) bool { return t.Family != catalogueName && call.runner.offers(t, call.Grant, call.Home) }
 	var found []*Tool
 	for _, doc := range r.index.SearchAny(in.Query, func(doc int) bool { return offered(r.tools[doc]) }) {
 		found = append(found, r.tools[doc])

@@ -79,11 +79,11 @@ func (t *Tool) offered(g *grant.Grant, v *home.View) bool {
 	return t.Risk.missingScope(g) == "" && (len(t.needs) == 0 || v == nil || v.Stale != nil || v.Has(t.needs...))
 }
 
-func (r *Registry) listing(g *grant.Grant, v *home.View) []*Tool {
+func (r *Registry) listing(style grant.Listing) []*Tool {
 	return slices.DeleteFunc(slices.Clone(r.tools), func(t *Tool) bool {
-		if g.Listing == grant.Full {
-			return t.Family == catalogueName || !t.offered(g, v)
+		if style == grant.Full {
+			return t.Family == catalogueName
 		}
-		return !t.Everyday || !t.offered(g, v)
+		return !t.Everyday
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"runtime/debug"
 	"slices"
+	"sync/atomic"
 	"time"
 	"unicode/utf8"
 
@@ -32,11 +33,24 @@ type Runner struct {
 	mirror   *home.Mirror
 	core     *hass.Client
 	log      *slog.Logger
+	readOnly atomic.Bool
+	writes   atomic.Int32 // in flight
 }
 
 // NewRunner makes a runner with the default Timing.
 func NewRunner(registry *Registry, mirror *home.Mirror, core *hass.Client, log *slog.Logger) *Runner {
-	return &Runner{Timing{Answer: 12 * time.Second, Observe: 3 * time.Second}, registry, mirror, core, log}
+	return &Runner{Timing: Timing{Answer: 12 * time.Second, Observe: 3 * time.Second}, registry: registry, mirror: mirror, core: core, log: log}
+}
+
+// SetReadOnly refuses and hides every write, whatever a grant allows, from the next call.
+func (r *Runner) SetReadOnly(readOnly bool) { r.readOnly.Store(readOnly) }
+
+// Writing reports whether a write is in flight.
+func (r *Runner) Writing() bool { return r.writes.Load() > 0 }
+
+// offers is the one rule for what is listed and found. admit holds calls to the same.
+func (r *Runner) offers(t *Tool, g *grant.Grant, v *home.View) bool {
+	return t.offered(g, v) && (!t.Risk.Writes() || !r.readOnly.Load())
 }
 
 // Call is what a tool is given to work with.
@@ -63,7 +77,7 @@ func (r *Runner) Registry() *Registry { return r.registry }
 // Listing is what tools/list shows the holder of a grant.
 func (r *Runner) Listing(ctx context.Context, g *grant.Grant) []*Tool {
 	view, _ := r.mirror.View(ctx) // with no home, nothing is hidden
-	return r.registry.listing(g, view)
+	return slices.DeleteFunc(r.registry.listing(g.Listing), func(t *Tool) bool { return !r.offers(t, g, view) })
 }
 
 // Run makes one call for the holder of a grant. Every failure, a panic too, is a Result.
@@ -104,6 +118,9 @@ func (c *Call) admit(arguments json.RawMessage) ([]byte, error) {
 	if scope := c.tool.Risk.missingScope(c.Grant); scope != "" {
 		return nil, fault.New(fault.Forbidden, "%s needs the %s scope, which this client's token does not have.", c.tool.Name, scope).
 			WithHint("The owner can create a token with that scope.")
+	}
+	if c.tool.Risk.Writes() && c.runner.readOnly.Load() {
+		return nil, fault.New(fault.Forbidden, "The owner has made Hearthgate read-only.").WithHint("Reading still works.")
 	}
 	fields, err := c.tool.coerceArguments(arguments)
 	if err != nil {

@@ -4,6 +4,7 @@
 # in a variable. Source this from the repository's root.
 
 GOLANGCI_LINT_VERSION=v2.15.0
+ACTIONLINT_VERSION=v1.7.12
 UV_VERSION=0.12.21
 RUFF_VERSION=0.17.8
 MYPY_VERSION=2.5.0
@@ -38,14 +39,13 @@ need_go() {
   go mod download
 }
 
-need_golangci_lint() {
-  local dir=$CACHE/golangci-lint-$GOLANGCI_LINT_VERSION
-  install_once "$dir" install_golangci_lint
-  GOLANGCI_LINT=$dir/golangci-lint
+need_linters() {
+  GOLANGCI_LINT=$CACHE/golangci-lint-$GOLANGCI_LINT_VERSION/golangci-lint
+  ACTIONLINT=$CACHE/actionlint-$ACTIONLINT_VERSION/actionlint
+  install_once "${GOLANGCI_LINT%/*}" from_go "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$GOLANGCI_LINT_VERSION"
+  install_once "${ACTIONLINT%/*}" from_go "github.com/rhysd/actionlint/cmd/actionlint@$ACTIONLINT_VERSION"
 }
-install_golangci_lint() {
-  GOBIN=$1 go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$GOLANGCI_LINT_VERSION"
-}
+from_go() { GOBIN=$2 go install "$1"; }
 
 need_uv() {
   export UV_CACHE_DIR=$CACHE/uv-cache UV_PYTHON_INSTALL_DIR=$CACHE/uv-python
@@ -113,14 +113,21 @@ install_clients() {
   (cd "$1" && npm ci --silent --ignore-scripts)
 }
 
+# need_system_tools COMMAND:PACKAGE... installs the Debian packages of the commands that are missing.
+need_system_tools() {
+  local pair missing=()
+  PATH=$PATH:/usr/sbin:/sbin
+  for pair; do have "${pair%:*}" || missing+=("${pair#*:}"); done
+  [ ${#missing[@]} != 0 ] || return 0
+  [ "$(id -u)" = 0 ] && have apt-get || die "install these packages, or run as root on Debian or Ubuntu: ${missing[*]}"
+  say "installing ${missing[*]}"
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
 # What scripts/isolate runs on.
 need_namespaces() {
   [ "$(uname)" = Linux ] || return 0
-  PATH=$PATH:/usr/sbin:/sbin
-  if ! have ip && [ "$(id -u)" = 0 ] && have apt-get; then
-    say "installing iproute2"
-    apt-get update -qq && apt-get install -qq -y iproute2 >&2
-  fi
-  have ip && have unshare || die "isolating Home Assistant needs ip (iproute2) and unshare (util-linux)"
+  need_system_tools ip:iproute2 unshare:util-linux
   scripts/isolate true || die "could not make a network namespace: allow unprivileged user namespaces, or run as root"
 }

@@ -25,6 +25,8 @@ type Rig struct {
 	// URL is the server's root, without /mcp.
 	URL   string
 	Token string
+	// PagesURL is the settings pages' root.
+	PagesURL string
 
 	t testing.TB
 }
@@ -60,16 +62,18 @@ func Start(t testing.TB, home *simhome.Home, setups ...Setup) *Rig {
 
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(t, err)
+	pages, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	require.NoError(t, err)
 	ctx, stop := context.WithCancel(context.WithoutCancel(t.Context()))
 	served := make(chan error)
-	go func() { served <- s.Serve(ctx, listener) }()
+	go func() { served <- s.Serve(ctx, listener, pages) }()
 	t.Cleanup(func() {
 		stop()
 		assert.NoError(t, <-served)
 		assert.NoError(t, s.Close())
 	})
 
-	rig := &Rig{Home: core, Server: s, URL: "http://" + listener.Addr().String(), t: t}
+	rig := &Rig{Home: core, Server: s, URL: "http://" + listener.Addr().String(), PagesURL: "http://" + pages.Addr().String(), t: t}
 	rig.Token = rig.NewToken(grant.Compact, grant.Read, grant.Write)
 	rig.Client = mcptest.Connect(t, rig.URL, rig.Token)
 	return rig

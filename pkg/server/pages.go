@@ -1,0 +1,58 @@
+package server
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"net/http"
+	"time"
+
+	"hearthgate/pkg/buildinfo"
+	"hearthgate/pkg/control"
+	"hearthgate/pkg/settings"
+)
+
+// localUser stands for whoever is at this machine, as a standalone server has no ingress to name them.
+const localUser = "local"
+
+// PagePath is the settings page's address, with a code that signs one browser in.
+func (s *Server) PagePath() (string, error) {
+	code, err := s.proofs.Challenge(localUser)
+	return "/verify?code=" + code, err
+}
+
+// pages is served on a listener of its own, so that none of it is reachable on the clients' port.
+func (s *Server) pages() http.Handler {
+	pages := &settings.Pages{
+		Tokens: s.Tokens, Proofs: s.proofs, Log: s.log, FormKey: []byte(rand.Text()), Time: s.homeTime,
+		Settings: func() control.Settings { return s.rules.Load().Settings },
+	}
+	if s.link != nil {
+		pages.Manager, pages.FormKey = s.link, s.link.Start.FormKey
+	}
+	handler := pages.Handler()
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case s.link != nil && r.URL.Path == control.ReadyPath:
+			_ = json.NewEncoder(w).Encode(control.Ready{Version: buildinfo.Version, Connected: s.mirror.Stale() == nil, Busy: s.Runner.Writing()})
+			return
+		case s.link != nil:
+		case !s.rules.Load().hosts.allowsHost(hostOf(r.Host)):
+			http.Error(w, "This host name is not allowed.", http.StatusForbidden)
+			return
+		default:
+			r.Header.Set(control.UserHeader, localUser)
+			r.Header.Del(control.PrefixHeader)
+		}
+		handler.ServeHTTP(w, r)
+	})
+}
+
+func (s *Server) homeTime(ctx context.Context, moment time.Time) string {
+	ctx, cancel := context.WithTimeout(ctx, 100*time.Millisecond)
+	defer cancel()
+	if view, err := s.mirror.View(ctx); err == nil {
+		return moment.In(view.Location()).Format("2006-01-02 15:04")
+	}
+	return moment.UTC().Format("2006-01-02 15:04 UTC")
+}

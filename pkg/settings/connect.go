@@ -1,0 +1,121 @@
+package settings
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+
+	"hearthgate/pkg/auth"
+	"hearthgate/pkg/grant"
+	"hearthgate/pkg/settings/frame"
+)
+
+var (
+	connectPage = frame.Parse(templates, "connect.html")
+	tokenPage   = frame.Parse(templates, "token.html")
+)
+
+const otherClient = "other"
+
+var presets = map[string][]grant.Scope{"read": {grant.Read}, "write": {grant.Read, grant.Write}}
+
+type connectForm struct {
+	Client, Rights, Name, Address string
+	Full                          bool
+}
+
+type tokenRow struct {
+	ID, Name, LastUsed string
+	Writes             bool
+}
+
+type connectData struct {
+	Form      connectForm
+	Clients   []Snippet
+	Addresses []string
+	ReadOnly  bool
+	Tokens    []tokenRow
+}
+
+func (p *Pages) addresses() (addresses []string) {
+	settings := p.Settings()
+	for _, root := range append(slices.Clone(settings.LANURLs), settings.PublicURL) {
+		if root != "" {
+			addresses = append(addresses, root+"/mcp")
+		}
+	}
+	return addresses
+}
+
+func (p *Pages) showConnect(w http.ResponseWriter, r *http.Request) {
+	p.renderConnect(w, r, http.StatusOK, connectForm{Rights: "write"}, nil)
+}
+
+func (p *Pages) renderConnect(w http.ResponseWriter, r *http.Request, status int, form connectForm, faults map[string]string) {
+	grants, err := p.Tokens.List(r.Context())
+	if err != nil {
+		p.fail(w, r, err)
+		return
+	}
+	data := connectData{Form: form, Clients: Snippets("", ""), Addresses: p.addresses(), ReadOnly: p.Settings().ReadOnly}
+	for _, g := range grants {
+		row := tokenRow{ID: g.ID, Name: g.Name, Writes: g.Has(grant.Write)}
+		if !g.LastUsed.IsZero() {
+			row.LastUsed = p.Time(r.Context(), g.LastUsed)
+		}
+		data.Tokens = append(data.Tokens, row)
+	}
+	p.frame.Render(w, r, status, connectPage, frame.Page{Here: "connect", Faults: faults, Data: data})
+}
+
+func (p *Pages) createToken(w http.ResponseWriter, r *http.Request) {
+	form := connectForm{r.PostFormValue("client"), r.PostFormValue("rights"), r.PostFormValue("name"), r.PostFormValue("address"), r.PostFormValue("full") != ""}
+	client := slices.IndexFunc(Snippets("", ""), func(s Snippet) bool { return s.Client == form.Client })
+	faults := map[string]string{}
+	for field, valid := range map[string]bool{
+		"client":  client >= 0 || form.Client == otherClient,
+		"rights":  presets[form.Rights] != nil,
+		"address": slices.Contains(p.addresses(), form.Address),
+	} {
+		if !valid {
+			faults[field] = "connect.choose"
+		}
+	}
+	if len(faults) > 0 {
+		p.renderConnect(w, r, http.StatusUnprocessableEntity, form, faults)
+		return
+	}
+
+	g := grant.Grant{Name: strings.TrimSpace(form.Name), Scopes: presets[form.Rights], Listing: grant.Compact}
+	if client >= 0 {
+		g.Name = cmp.Or(g.Name, form.Client)
+	}
+	g.Name = cmp.Or(g.Name, "Client")
+	if form.Full {
+		g.Listing = grant.Full
+	}
+	token, err := p.Tokens.Create(r.Context(), g)
+	switch {
+	case errors.Is(err, auth.ErrBadName):
+		p.renderConnect(w, r, http.StatusUnprocessableEntity, form, map[string]string{"name": "connect.name.wrong"})
+	case err != nil:
+		p.fail(w, r, err)
+	default:
+		p.Log.Info("A token was created on the page.", "client", g.Name)
+		data := map[string]any{"Name": g.Name, "Token": token, "Address": form.Address}
+		if client >= 0 {
+			data["Snippet"] = Snippets(form.Address, token)[client]
+		}
+		p.frame.Render(w, r, http.StatusOK, tokenPage, frame.Page{Here: "connect", Data: data})
+	}
+}
+
+func (p *Pages) revokeToken(w http.ResponseWriter, r *http.Request) {
+	if _, err := p.Tokens.Revoke(r.Context(), r.PostFormValue("id")); err != nil && !errors.Is(err, auth.ErrNoSuchToken) {
+		p.fail(w, r, err)
+		return
+	}
+	frame.Go(w, "connect")
+}
