@@ -37,7 +37,7 @@ linters:
       rules:
         leaves:
           list-mode: lax
-          files: ["**/pkg/{fault,grant,search,buildinfo,secretfile,store,simhome}/*.go", "!$test"]
+          files: ["**/pkg/{fault,grant,control,search,buildinfo,secretfile,store,simhome}/*.go", "!$test"]
           deny: [{ pkg: hearthgate, desc: a leaf imports nothing of ours }]
         hass:
           list-mode: lax
@@ -60,6 +60,18 @@ linters:
           deny:
             - { pkg: hearthgate/pkg/tool, desc: the call path uses these, not the reverse }
             - { pkg: hearthgate/pkg/server, desc: the call path uses these, not the reverse }
+        server:
+          list-mode: lax
+          files: ["**/pkg/**"]
+          deny:
+            - { pkg: hearthgate/addon, desc: the server knows the manager only through pkg/control }
+            - { pkg: hearthgate/supervisor, desc: only the manager talks to the Supervisor }
+        manager:
+          list-mode: lax
+          files: ["**/addon/**", "!$test"]
+          deny:
+            - { pkg: hearthgate/pkg/server, desc: the manager knows the server only through pkg/control }
+            - { pkg: hearthgate/pkg/store, desc: only the server opens the database }
         tool:
           list-mode: lax
           files: ["**/pkg/tool/*.go", "!$test"]
