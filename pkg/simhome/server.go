@@ -2,6 +2,7 @@ package simhome
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -62,6 +63,8 @@ func (s *Server) route(w http.ResponseWriter, request *http.Request) {
 	switch {
 	case faults.Status != 0:
 		http.Error(w, http.StatusText(faults.Status), faults.Status)
+	case request.URL.Path == "/api/core/state": // what the Supervisor asks before it proxies
+		_ = json.NewEncoder(w).Encode(Object{"state": cmp.Or(faults.State, "RUNNING")})
 	case request.URL.Path != "/api/websocket" && request.URL.Path != "/core/websocket":
 		http.NotFound(w, request)
 	default:
