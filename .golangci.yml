@@ -89,9 +89,9 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - path: ^e2e/
+      - path: ^(e2e|scripts)/
         linters: [gosec]
-        text: G204|G702|G703 # starting programs, in directories of its own, is what the harness does
+        text: G122|G204|G702|G703 # starting programs, and using the paths they are given, is what these do
 
 formatters:
   enable: [gofmt]

@@ -73,7 +73,7 @@ func newAddOn(ctx context.Context, dir string, options object) (*addOn, error) {
 }
 
 func (a *addOn) browserOf(user string) *pagetest.Browser {
-	return pagetest.New(a.PagesURL, &http.Cookie{Name: supervisortest.SessionCookie, Value: user, Path: "/"})
+	return pagetest.New(a.PagesURL, &http.Cookie{Name: supervisortest.SessionCookie, Value: user, Path: "/"}) //nolint:gosec // a request's cookie has no attributes
 }
 
 // connect does what a new owner does: opens the page, copies the code from the log, and makes a token.
@@ -177,12 +177,12 @@ func (a *addOn) serves(t *testing.T, version string) {
 	})
 }
 
-// offered presses "Check now", and waits until the update entity offers the version.
-func (a *addOn) offered(t *testing.T, version string) {
+// offered presses "Check now", and waits until the update entity offers version B.
+func (a *addOn) offersB(t *testing.T) {
 	t.Helper()
 	a.owner.Post(t.Context(), "updates", "op", "check")
-	eventually(t, "the entity offers "+version, func() bool {
-		return entityIs(t, "on") && attributeOf(t, updateEntity, "latest_version").Str == version && !attributeOf(t, updateEntity, "in_progress").Bool()
+	eventually(t, "the entity offers it", func() bool {
+		return entityIs(t, "on") && attributeOf(t, updateEntity, "latest_version").Str == versionB && !attributeOf(t, updateEntity, "in_progress").Bool()
 	})
 }
 

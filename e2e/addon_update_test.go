@@ -94,7 +94,7 @@ func (a *addOn) builds(t *testing.T) []string {
 func TestAddOnInstallButtonSwitchesBuildsUnderLoad(t *testing.T) {
 	a, feed := runningAddOn(t)
 	feed.Release(channel.Manifest{Version: versionB, Notes: "Faster <b>dimming</b>."}, binaryB(t))
-	a.offered(t, versionB)
+	a.offersB(t)
 	assert.Equal(t, "Faster <b>dimming</b>.", attributeOf(t, updateEntity, "release_summary").Str)
 	assert.Contains(t, a.owner.Get(t.Context(), "updates").HTML, "Faster &lt;b&gt;dimming")
 	assert.Zero(t, feed.Requests(feedtest.Binary), "with auto-update off it only checks")
@@ -129,7 +129,7 @@ func TestAddOnInstallButtonSwitchesBuildsUnderLoad(t *testing.T) {
 func TestAddOnWaitsForCoreAndItsButtonOutlivesARestartOfCore(t *testing.T) {
 	a, feed := runningAddOn(t)
 	feed.Release(channel.Manifest{Version: versionB}, binaryB(t))
-	a.offered(t, versionB)
+	a.offersB(t)
 	for _, addOnToo := range []bool{false, true} {
 		core.Stop()
 		if addOnToo {
@@ -178,7 +178,7 @@ func TestAddOnFaultyUpdatesEndWithAWorkingServer(t *testing.T) {
 				c.binary = binaryB(t)
 			}
 			feed.Release(channel.Manifest{Version: versionB}, c.binary)
-			a.offered(t, versionB)
+			a.offersB(t)
 			if c.spoil != nil {
 				c.spoil(feed)
 			}
@@ -196,7 +196,7 @@ func TestAddOnFaultyUpdatesEndWithAWorkingServer(t *testing.T) {
 
 			feed.Intercept(nil)
 			feed.Release(channel.Manifest{Version: versionB}, binaryB(t))
-			a.offered(t, versionB)
+			a.offersB(t)
 			pressInstall(t)
 			a.serves(t, versionB)
 			eventually(t, "the notification clears", func() bool { return notification(t, "hearthgate_failure") == "" })
@@ -207,7 +207,7 @@ func TestAddOnFaultyUpdatesEndWithAWorkingServer(t *testing.T) {
 func TestAddOnRunsTheBundledBuildAfterARestoreAndFetchesItsOwnAgain(t *testing.T) {
 	a, feed := runningAddOn(t)
 	feed.Release(channel.Manifest{Version: versionB}, binaryB(t))
-	a.offered(t, versionB)
+	a.offersB(t)
 	pressInstall(t)
 	a.serves(t, versionB)
 	feed.Release(channel.Manifest{Version: "91.0.0"}, []byte("newer, and not asked for"))
@@ -273,7 +273,7 @@ func TestAddOnSurvivesKillingTheManagerAtEachStepOfAnInstall(t *testing.T) {
 				step.binary = binaryB(t)
 			}
 			feed.Release(channel.Manifest{Version: versionB}, step.binary)
-			a.offered(t, versionB)
+			a.offersB(t)
 			step.reach(t, a, feed)
 			manager, downloads := a.Manager(), feed.Requests(feedtest.Binary)
 			signal(t, manager, syscall.SIGKILL)

@@ -54,7 +54,7 @@ func play(version, behaviour string) {
 		listener, _ := net.FileListener(os.NewFile(fd, "listener"))
 		_ = http.Serve(listener, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { answer(w) })) //nolint:gosec // a stub
 	}
-	go serve(control.MCPFD, func(w http.ResponseWriter) { _, _ = io.WriteString(w, version) })
+	go serve(control.MCPFD, func(w http.ResponseWriter) { _, _ = io.WriteString(w, version) }) //nolint:gosec // a stub
 	go serve(control.PagesFD, func(w http.ResponseWriter) {
 		_ = json.NewEncoder(w).Encode(control.Ready{Version: version, Connected: behaviour != "offline"})
 		if behaviour == "crashes" {

@@ -17,7 +17,7 @@ import (
 	"hearthgate/pkg/store"
 )
 
-const adminTokenUsage = "`FILE` that holds an administrator's access token, which is used only now"
+const adminFileUsage = "`FILE` that holds an administrator's access token, which is used only now"
 
 func provisionCommand() *cli.Command {
 	return &cli.Command{
@@ -25,7 +25,7 @@ func provisionCommand() *cli.Command {
 		Usage: "make Hearthgate its own user in Home Assistant, and save that user's token for serve",
 		Flags: []cli.Flag{
 			requiredFlag("ha-url", haURLUsage),
-			requiredFlag("admin-token-file", adminTokenUsage),
+			requiredFlag("admin-token-file", adminFileUsage),
 			requiredFlag("ha-token-file", "`FILE` to save the new token in"),
 		},
 		Action: provisionUser,
@@ -66,7 +66,7 @@ func revokeCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "revoke",
 		Usage: "end every client's token, and remove the user that provision made",
-		Flags: []cli.Flag{dataFlag(), textFlag("ha-url", "", haURLUsage), textFlag("admin-token-file", "", adminTokenUsage)},
+		Flags: []cli.Flag{dataFlag(), textFlag("ha-url", "", haURLUsage), textFlag("admin-token-file", "", adminFileUsage)},
 		Action: func(ctx context.Context, command *cli.Command) error {
 			// The clients go first, as that works even when Home Assistant is out of reach.
 			if err := revokeClients(ctx, command); err != nil {

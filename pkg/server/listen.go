@@ -75,6 +75,8 @@ func (s *Server) serveUntil(ctx context.Context, listener net.Listener, handler 
 	if server.Shutdown(drainCtx) != nil {
 		_ = server.Close()
 	}
-	<-failed
+	if err := <-failed; !errors.Is(err, http.ErrServerClosed) && !errors.Is(err, net.ErrClosed) {
+		return fmt.Errorf("serve: %w", err)
+	}
 	return nil
 }

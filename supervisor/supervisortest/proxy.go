@@ -16,13 +16,13 @@ import (
 var direct = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
 
 func (s *Supervisor) askCore(ctx context.Context, method, path, contentType string, body io.Reader) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, method, s.coreURL+path, body)
+	request, err := http.NewRequestWithContext(ctx, method, s.coreURL+path, body) //nolint:gosec // it is a proxy, to one fixed host
 	if err != nil {
 		return nil, err
 	}
 	request.Header.Set("Authorization", "Bearer "+s.coreToken)
 	request.Header.Set("Content-Type", contentType)
-	return direct.Do(request)
+	return direct.Do(request) //nolint:gosec // as above
 }
 
 // coreRuns answers 502 itself unless Core has finished starting.

@@ -114,7 +114,7 @@ func (f Frame) Wrap(pages http.Handler) http.Handler {
 		reads := r.Method == http.MethodGet || r.Method == http.MethodHead
 		switch path := r.URL.Path; {
 		case reads && (path == "/app.css" || path == "/app.js"):
-			http.ServeFileFS(w, r, files, path[1:])
+			http.FileServerFS(files).ServeHTTP(w, r)
 		case !reads && !hmac.Equal([]byte(r.PostFormValue("form_token")), []byte(f.formToken(r))):
 			f.Problem(w, r, http.StatusForbidden, catalogue.Notice("frame.stale_form"))
 		default:
