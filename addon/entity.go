@@ -28,8 +28,8 @@ func (p *presence) showEntity(ctx context.Context, updates control.Updates) erro
 		"installing": updates.Installing != "", "percent": nil, "summary": updates.Notes,
 	}
 	// With the two versions equal, Home Assistant offers no Install.
-	if updates.Installable {
-		attributes["latest"] = updates.Latest
+	if updates.Offer != "" {
+		attributes["latest"] = updates.Offer
 	}
 	if updates.Installing != "" {
 		attributes["percent"] = updates.Percent

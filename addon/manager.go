@@ -135,8 +135,7 @@ func (m *manager) changed() {
 func (m *manager) Status() control.Status {
 	state, policy, updates := m.keeper.State(), m.options.policy(), m.installer.Status()
 	updates.Channel, updates.AutoUpdate, updates.Bundled = policy.Channel, policy.AutoUpdate, buildinfo.Version
-	updates.Installable = m.installer.Offers(state.Build.Version)
-	updates.Previous = m.installer.RollbackTarget(state.Build)
+	updates.Offer, updates.Previous = m.installer.Choices(state.Build)
 	if state.Pages != nil {
 		updates.Running = state.Build.Version
 		if state.Reported != state.Build.Version {

@@ -49,7 +49,8 @@ func photograph(t *testing.T, browser context.Context, name string) {
 func TestAddOnPagesInABrowser(t *testing.T) {
 	feed := feedtest.New(t)
 	feed.Release(channel.Manifest{Version: versionB, Notes: "Dimming is faster.\nSearch knows more scripts."}, binaryB(t))
-	a := installAddOn(t, object{"update_feed": feed.Feed, "update_key": feed.Key, "auto_update": false, "public_url": "https://home.example.com/path"})
+	a := installAddOn(t, object{"update_feed": feed.Feed, "update_key": feed.Key, "auto_update": false})
+	mend := a.spoilDatabase(t)
 	require.NoError(t, a.Start(t.Context()))
 	eventually(t, "the recovery page is up", func() bool { return strings.Contains(a.owner.Get(t.Context(), "").Text(), "Try again") })
 
@@ -101,7 +102,7 @@ func TestAddOnPagesInABrowser(t *testing.T) {
 	do(chromedp.Navigate(a.PagesURL))
 	see("Hearthgate is not running")
 	photograph(t, browser, "recovery")
-	require.NoError(t, a.Supervisor.SaveOptions(object{"update_feed": feed.Feed, "update_key": feed.Key, "auto_update": false}))
+	mend()
 
 	see("Confirm that it is you") // by itself, once the manager's next attempt works
 	photograph(t, browser, "verify")

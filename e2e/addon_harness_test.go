@@ -143,6 +143,15 @@ func runningAddOn(t *testing.T, prepare ...func(*addOn)) (*addOn, *feedtest.Feed
 	return a, feed
 }
 
+// spoilDatabase keeps every build from starting, until mend is called.
+func (a *addOn) spoilDatabase(t *testing.T) (mend func()) {
+	t.Helper()
+	path := filepath.Join(a.Data(), "server", "hearthgate.db")
+	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	require.NoError(t, os.WriteFile(path, []byte("this is not a database, and is long enough to show it"), 0o600))
+	return func() { require.NoError(t, os.Remove(path)) }
+}
+
 func (a *addOn) restart(t *testing.T) {
 	t.Helper()
 	require.NoError(t, a.Stop())

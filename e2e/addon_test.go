@@ -169,12 +169,18 @@ func TestAddOnRefusesAnOldCoreAndRecovers(t *testing.T) {
 }
 
 func TestAddOnReportsWhyTheServerWillNotStart(t *testing.T) {
-	a := installAddOn(t, object{"public_url": "https://home.example.com/path"})
+	a := installAddOn(t, object{"public_url": "https://home.example.com/path", "allowed_hosts": []any{"*.example.com", "nas"}})
+	mend := a.spoilDatabase(t)
 	require.NoError(t, a.Start(t.Context()))
-	eventually(t, "the page gives the server's own reason", func() bool { return strings.Contains(a.owner.Get(t.Context(), "").Text(), "cannot have a path") })
-	require.NoError(t, a.Supervisor.SaveOptions(nil))
+	eventually(t, "the page gives the server's own reason", func() bool { return strings.Contains(a.owner.Get(t.Context(), "").Text(), "not a database") })
+	mend()
 	a.owner.Post(t.Context(), "recover", "op", "retry")
 	require.NoError(t, a.connect(t.Context()))
+
+	// An unusable option costs only itself.
+	assert.Regexp(t, `(?s)is being ignored.*cannot have a path.*not a host name`, a.owner.Get(t.Context(), "connect").Text())
+	assert.Equal(t, http.StatusUnauthorized, statusOf(t, a.url, http.Header{"Host": {"nas"}}))
+	assert.Equal(t, http.StatusForbidden, statusOf(t, a.url, http.Header{"Host": {"home.example.com"}}))
 }
 
 func TestAddOnRestartsWhateverIsKilled(t *testing.T) {

@@ -16,15 +16,14 @@ import (
 
 const (
 	checkInterval = 6 * time.Hour
-	retryInterval = 15 * time.Minute // after a check that got no answer
-	busyPoll      = time.Second
+	retryInterval = 15 * time.Minute // after a failure that may pass by itself
 )
 
 // Runner runs builds.
 type Runner interface {
 	// Running is the build that is up, or was last.
 	Running() Build
-	// Busy reports whether the server asks not to be restarted now.
+	// Busy reports whether this is a bad moment to restart the server unasked.
 	Busy(ctx context.Context) bool
 	// Try replaces the running server. If the build does not get ready, the former one runs again.
 	Try(ctx context.Context, b Build) error
@@ -44,10 +43,12 @@ type Installer struct {
 	mu      sync.Mutex
 	status  control.Updates
 	lineup  []Build    // as of the last round
-	offer   string     // the latest version, if nothing stands in its way
+	offer   string     // the newest version that Install could run
 	pending control.Op // the next thing to do
-	asked   bool       // an install or a rollback is pending or under way
-	wake    chan struct{}
+	booked  bool       // an install or a rollback is pending or under way
+	// lastWish is the channel and override of the last round. A failure is forgotten when they change.
+	lastWish string
+	wake     chan struct{}
 }
 
 // Status has the fields that the installer knows.
@@ -82,10 +83,10 @@ func (in *Installer) Ask(op control.Op) (err error) {
 			in.pending, status.Working = cmp.Or(in.pending, op), true
 		case status.Override != "":
 			err = catalogue.Notice("override.in_force")
-		case status.Installing != "" || in.asked:
+		case status.Installing != "" || in.booked:
 			err = catalogue.Notice("install.under_way")
 		default:
-			in.pending, in.asked, status.Working = op, true, true
+			in.pending, in.booked, status.Working = op, true, true
 		}
 	})
 	select {
@@ -99,7 +100,7 @@ func (in *Installer) Ask(op control.Op) (err error) {
 func (in *Installer) Run(ctx context.Context) {
 	for op := control.Check; ; {
 		pause := checkInterval
-		if answered := in.round(ctx, op); !answered {
+		if in.round(ctx, op) {
 			pause = retryInterval
 		}
 		timer := time.NewTimer(pause)
@@ -117,79 +118,79 @@ func (in *Installer) Run(ctx context.Context) {
 	}
 }
 
-// round does one check, and whatever follows from it. It reports whether the feed answered.
-func (in *Installer) round(ctx context.Context, op control.Op) (answered bool) {
+// round does one check, and whatever follows from it. It reports whether to try again soon.
+func (in *Installer) round(ctx context.Context, op control.Op) (retrySoon bool) {
 	in.update(func(status *control.Updates) { status.Working = true })
-	r := &round{Installer: in, asked: op == control.Install}
 	policy, err := in.Policy(ctx)
 	if err != nil { // the runner reports it
-		in.update(func(status *control.Updates) { in.asked, status.Working = false, false })
-		return false
+		in.update(func(status *control.Updates) { in.booked, status.Working = false, false })
+		return true
 	}
+	r := &round{Installer: in, op: op}
 	r.policy, r.warnings = policy.normalised()
-
 	if op == control.RollBack {
 		err = r.rollBack(ctx)
 	} else {
 		err = r.reconcile(ctx)
 	}
-	in.Shelf.sweep()
-	if err != nil && ctx.Err() == nil {
+	if errors.Is(err, errPostponed) || ctx.Err() != nil {
+		err = nil
+	}
+	if err != nil {
 		in.Log.Warn("The update failed.", "cause", err)
 	}
-	lineup, passedOver := in.Shelf.Lineup(r.policy)
+	in.Shelf.sweep()
+	r.report(err)
+	return r.retrySoon
+}
 
-	in.update(func(status *control.Updates) {
-		in.asked = in.asked && op == control.Check
-		status.Working, status.Installing, status.Percent = in.pending != "", "", 0
+func (r *round) report(err error) {
+	lineup, passedOver := r.Shelf.Lineup(r.policy)
+	best, wish := r.newest(true)[0], r.policy.Channel+" "+r.policy.Override
+	r.update(func(status *control.Updates) {
+		r.booked = r.booked && r.op == control.Check
+		r.lineup = lineup
+		status.Working, status.Installing, status.Percent = r.pending != "", "", 0
 		status.Override, status.HasFeed = r.policy.Override, r.policy.Feed != ""
 		status.Warnings = slices.CompactFunc(slices.Concat(passedOver, r.warnings), func(a, b control.Notice) bool { return a.Text == b.Text })
-		in.lineup = lineup
-		if op != control.RollBack {
-			status.Latest, status.Notes, status.CheckedAt = r.latest.Version, r.latest.Notes, r.checkedAt
-			in.offer = r.offered()
+		if r.op != control.RollBack {
+			r.offer, status.Latest, status.Notes, status.CheckedAt = best.Version, r.latest.Version, r.latest.Notes, r.checkedAt
 		}
-		failed, isStart := errors.AsType[startError](err)
+
+		failed, didNotStart := errors.AsType[startError](err)
 		switch {
-		case isStart:
+		case didNotStart:
 			status.Failure = &control.Failure{Kind: control.StartFailure, Cause: control.NoticeOf(failed.error)}
 		case err != nil:
 			status.Failure = &control.Failure{Kind: control.PackageFailure, Cause: control.NoticeOf(err)}
-		case r.switched, status.Failure != nil && status.Failure.Kind == control.PackageFailure && r.checkErr == nil:
+		case r.switched, wish != r.lastWish, status.Failure != nil && status.Failure.Kind == control.PackageFailure && r.checkErr == nil:
 			status.Failure = nil
 		}
+		r.lastWish = wish
 	})
-	return r.checkErr == nil && err == nil || errors.Is(err, errUntrusted)
 }
 
-// Offers reports whether Install would replace the running version.
-func (in *Installer) Offers(running string) bool {
+// Choices gives the versions that Install and Roll back would run in place of a build. Either may be "".
+func (in *Installer) Choices(running Build) (install, rollBack string) {
 	in.mu.Lock()
-	defer in.mu.Unlock()
-	return in.offer != "" && compare(in.offer, running) > 0
-}
-
-// RollbackTarget is the version that a rollback would run, or "".
-func (in *Installer) RollbackTarget(running Build) string {
-	in.mu.Lock()
-	lineup, override := in.lineup, in.status.Override
+	offer, lineup, override := in.offer, in.lineup, in.status.Override
 	in.mu.Unlock()
 	if override != "" {
-		return ""
+		return "", ""
 	}
-	target, _ := in.fallback(lineup, running)
-	return target.Version
+	if compare(offer, running.Version) > 0 {
+		install = offer
+	}
+	earlier, _ := in.fallback(lineup, running)
+	return install, earlier.Version
 }
 
-// fallback is the best build, other than the running one, that has not failed.
+// fallback is the best build that is older than the running one and has not failed.
 func (in *Installer) fallback(lineup []Build, running Build) (Build, bool) {
 	state := in.Shelf.State()
-	i := slices.IndexFunc(lineup, func(b Build) bool { return b.Version != running.Version && !state.Rejects(b.Version) })
+	i := slices.IndexFunc(lineup, func(b Build) bool { return compare(b.Version, running.Version) < 0 && !state.Rejects(b.Manifest) })
 	if i < 0 {
 		return Build{}, false
 	}
 	return lineup[i], true
 }
-
-// startError marks a build that was fetched and then did not run.
-type startError struct{ error }

@@ -1,15 +1,11 @@
 package channel_test
 
 import (
-	"context"
-	"errors"
-	"log/slog"
 	"net/http"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -20,119 +16,6 @@ import (
 	"hearthgate/addon/channel/feedtest"
 	"hearthgate/pkg/control"
 )
-
-// world is an installer, and a runner that runs nothing. A build whose file says "broken" does not start.
-type world struct {
-	t         *testing.T
-	feed      *feedtest.Feed
-	dir       string
-	bundled   string
-	installer *channel.Installer
-	stop      func()
-
-	mu      sync.Mutex
-	policy  channel.Policy
-	running channel.Build
-	tried   []string
-	busy    bool
-}
-
-func newWorld(t *testing.T, autoUpdate bool) *world {
-	t.Helper()
-	w := &world{t: t, feed: feedtest.New(t), dir: t.TempDir(), bundled: "1.0.0", stop: func() {}}
-	w.policy = channel.Policy{Source: w.feed.Source, Channel: channel.Stable, AutoUpdate: autoUpdate, Core: "2026.12.2"}
-	t.Cleanup(func() { w.stop() })
-	w.restart()
-	return w
-}
-
-func (w *world) locked(use func()) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	use()
-}
-
-// restart is a new manager on the same data. It returns the version that starts before any check.
-func (w *world) restart() string {
-	w.stop()
-	log := slog.New(slog.DiscardHandler)
-	shelf, err := channel.OpenShelf(w.dir, channel.Build{Manifest: channel.Manifest{Version: w.bundled}}, log)
-	require.NoError(w.t, err)
-	lineup, _ := shelf.Lineup(w.policy)
-	w.running = lineup[0]
-	w.installer = &channel.Installer{
-		Shelf: shelf, Runner: w, Client: http.DefaultClient, Changed: func() {}, Log: log,
-		Policy: func(context.Context) (policy channel.Policy, _ error) {
-			w.locked(func() { policy = w.policy })
-			return policy, nil
-		},
-	}
-	ctx, cancel := context.WithCancel(w.t.Context())
-	var runner sync.WaitGroup
-	runner.Go(func() { w.installer.Run(ctx) })
-	w.stop = func() {
-		cancel()
-		runner.Wait()
-	}
-	w.do(control.Check)
-	return lineup[0].Version
-}
-
-func (w *world) Running() (b channel.Build) {
-	w.locked(func() { b = w.running })
-	return b
-}
-
-func (w *world) Busy(context.Context) (busy bool) {
-	w.locked(func() { busy = w.busy })
-	return busy
-}
-
-func (w *world) Try(_ context.Context, b channel.Build) error {
-	w.locked(func() { w.tried = append(w.tried, b.Version) })
-	if content, _ := os.ReadFile(b.Path); strings.Contains(string(content), "broken") {
-		return errors.New("it did not start")
-	}
-	w.locked(func() { w.running = b })
-	return w.installer.Shelf.Update(func(state *channel.State) { state.Adopt(b) })
-}
-
-// do asks, waits for the outcome, and returns the version that then runs.
-func (w *world) do(op control.Op) string {
-	w.t.Helper()
-	require.NoError(w.t, w.installer.Ask(op))
-	require.Eventually(w.t, func() bool { return !w.installer.Status().Working }, time.Minute, time.Millisecond)
-	return w.Running().Version
-}
-
-func (w *world) choose(change func(*channel.Policy)) string {
-	w.t.Helper()
-	w.locked(func() { change(&w.policy) })
-	return w.do(control.Check)
-}
-
-func (w *world) release(m channel.Manifest) { w.feed.Release(m, []byte("build "+m.Version)) }
-
-func (w *world) said() string {
-	status := w.installer.Status()
-	var text []string
-	for _, warning := range status.Warnings {
-		text = append(text, warning.Text)
-	}
-	if status.Failure != nil {
-		text = append(text, string(status.Failure.Kind)+" failure: "+status.Failure.Cause.Text)
-	}
-	return strings.Join(text, "\n")
-}
-
-func (w *world) stored() (contents []string) {
-	files, _ := filepath.Glob(filepath.Join(w.dir, "builds", "*"))
-	for _, file := range files {
-		content, _ := os.ReadFile(file)
-		contents = append(contents, string(content))
-	}
-	return contents
-}
 
 func TestAutoUpdateRunsTheNewerOfTheBundledAndInstalledBuilds(t *testing.T) {
 	w := newWorld(t, true)
@@ -151,9 +34,13 @@ func TestAutoUpdateRunsTheNewerOfTheBundledAndInstalledBuilds(t *testing.T) {
 
 func TestAutoUpdateWaitsWhileTheServerIsBusy(t *testing.T) {
 	w := newWorld(t, true)
-	w.locked(func() { w.busy = true })
+	w.feed.Intercept(func(_ http.ResponseWriter, r *http.Request, _ []byte) bool {
+		w.locked(func() { w.busy = w.busy || strings.Contains(r.URL.Path, feedtest.Binary) }) // it gets busy during the download
+		return false
+	})
 	w.release(channel.Manifest{Version: "1.1.0"})
 	require.NoError(t, w.installer.Ask(control.Check))
+	require.Eventually(t, func() bool { return w.Busy(t.Context()) }, time.Minute, time.Millisecond)
 	assert.Never(t, func() bool { return w.Running().Version != "1.0.0" }, 300*time.Millisecond, 10*time.Millisecond)
 	w.locked(func() { w.busy = false })
 	assert.Eventually(t, func() bool { return w.Running().Version == "1.1.0" }, time.Minute, 10*time.Millisecond)
@@ -163,7 +50,7 @@ func TestWithAutoUpdateOffTheInstalledVersionIsPinned(t *testing.T) {
 	w := newWorld(t, false)
 	w.release(channel.Manifest{Version: "1.1.0"})
 	assert.Equal(t, "1.0.0", w.do(control.Check))
-	assert.True(t, w.installer.Offers("1.0.0"))
+	assert.Equal(t, [2]string{"1.1.0", ""}, w.choices())
 	assert.Equal(t, "1.1.0", w.do(control.Install))
 
 	w.release(channel.Manifest{Version: "1.2.0"})
@@ -171,6 +58,7 @@ func TestWithAutoUpdateOffTheInstalledVersionIsPinned(t *testing.T) {
 	assert.Equal(t, "1.1.0", w.restart())
 	assert.Equal(t, "1.1.0", w.Running().Version)
 	assert.Equal(t, 1, w.feed.Requests(feedtest.Binary))
+	assert.Equal(t, [2]string{"1.5.0", ""}, w.choices(), "a newer bundled build is an install, not a rollback")
 	assert.Equal(t, "1.5.0", w.choose(func(p *channel.Policy) { p.AutoUpdate = true }))
 }
 
@@ -194,12 +82,12 @@ func TestAFailedBuildIsNotTriedAgainUnasked(t *testing.T) {
 
 func TestARollbackHolds(t *testing.T) {
 	w := newWorld(t, true)
-	assert.Empty(t, w.installer.RollbackTarget(w.Running()))
+	assert.Zero(t, w.choices())
 	for _, version := range []string{"1.1.0", "1.2.0"} {
 		w.release(channel.Manifest{Version: version})
 		w.do(control.Check)
 	}
-	assert.Equal(t, "1.1.0", w.installer.RollbackTarget(w.Running()))
+	assert.Equal(t, [2]string{"", "1.1.0"}, w.choices())
 	assert.Equal(t, "1.1.0", w.do(control.RollBack))
 	assert.Equal(t, "1.1.0", w.restart())
 	assert.Equal(t, "1.1.0", w.do(control.Check))
@@ -218,16 +106,71 @@ func TestAChannelSwitchTakesEffectEvenAsADowngrade(t *testing.T) {
 		assert.Equal(t, "1.1.0", w.choose(func(p *channel.Policy) { p.Channel = channel.Stable }))
 		assert.Equal(t, []string{"build 1.1.0"}, w.stored())
 
-		// With the feed out of reach it leaves for the bundled build, and finishes later.
-		w.feed.Intercept(func(rw http.ResponseWriter, _ *http.Request, _ []byte) bool {
-			rw.WriteHeader(http.StatusBadGateway)
-			return true
-		})
-		assert.Equal(t, "1.0.0", w.choose(func(p *channel.Policy) { p.Channel = channel.Dev }))
-		assert.NotContains(t, w.said(), "failure:")
+		// Nothing is given up until the new build is in hand.
+		w.feed.Intercept(unreachable)
+		assert.Equal(t, "1.1.0", w.choose(func(p *channel.Policy) { p.Channel = channel.Dev }))
+		w.feed.Intercept(feedtest.CutDownloads)
+		assert.Equal(t, "1.1.0", w.do(control.Check))
 		w.feed.Intercept(nil)
 		assert.Equal(t, "2.0.0-dev.1", w.do(control.Check))
 	}
+}
+
+func TestASwitchTriesEachBuildOnce(t *testing.T) {
+	w := newWorld(t, false)
+	w.release(channel.Manifest{Version: "2.0.0-dev.1", Channel: channel.Dev})
+	w.feed.Release(channel.Manifest{Version: "1.7.0"}, []byte("broken"))
+	w.choose(func(p *channel.Policy) { p.Channel = channel.Dev })
+	w.bundled = brokenBundle
+	w.restart()
+	assert.Equal(t, "2.0.0-dev.1", w.choose(func(p *channel.Policy) { p.Channel = channel.Stable }))
+	w.do(control.Check)
+	assert.Equal(t, []string{"2.0.0-dev.1", "1.7.0", brokenBundle}, w.tried)
+	require.Contains(t, w.said(), "start failure")
+	w.choose(func(p *channel.Policy) { p.Channel = channel.Dev })
+	assert.Empty(t, w.said(), "the failure is of a build that is no longer wanted")
+}
+
+func TestAPinOutlivesOverrides(t *testing.T) {
+	w := newWorld(t, false)
+	w.release(channel.Manifest{Version: "1.1.0"})
+	w.do(control.Install)
+	w.release(channel.Manifest{Version: "1.2.0"})
+	for _, version := range []string{"2.0.0-dev.1", "2.0.0-dev.2"} {
+		w.release(channel.Manifest{Version: version, Channel: channel.Dev})
+		assert.Equal(t, version, w.choose(func(p *channel.Policy) { p.Override = version }))
+	}
+	assert.Equal(t, "1.1.0", w.choose(func(p *channel.Policy) { p.Override = "" }))
+
+	// A build that is here needs no feed, and an override that was just saved stops a rollback.
+	w.do(control.Install)
+	w.feed.Intercept(unreachable)
+	w.locked(func() { w.policy.Override = "1.2.0" })
+	assert.Equal(t, "1.2.0", w.do(control.RollBack))
+	assert.Equal(t, "1.1.0", w.choose(func(p *channel.Policy) { p.Override = "1.1.0" }))
+}
+
+func TestABrokenRebuildDoesNotCondemnTheGoodBuildOfItsVersion(t *testing.T) {
+	w := newWorld(t, true)
+	w.release(channel.Manifest{Version: "1.1.0"})
+	w.do(control.Check)
+	w.feed.Release(channel.Manifest{Version: "1.1.0"}, []byte("broken"))
+	w.choose(func(p *channel.Policy) {
+		p.Override = w.feed.Feed + "/" + channel.ManifestPath("v1.1.0", runtime.GOARCH)
+	})
+	assert.Equal(t, "1.1.0", w.restart())
+	assert.Equal(t, []string{"build 1.1.0"}, w.stored())
+}
+
+func TestARestoreGetsTheOwnersBuildBackWhenTheLatestIsRejected(t *testing.T) {
+	w := newWorld(t, true)
+	w.release(channel.Manifest{Version: "1.1.0"})
+	w.do(control.Check)
+	w.feed.Release(channel.Manifest{Version: "1.2.0"}, []byte("broken"))
+	w.do(control.Check)
+	require.NoError(t, os.RemoveAll(filepath.Join(w.dir, "builds")))
+	assert.Equal(t, "1.0.0", w.restart())
+	assert.Equal(t, "1.1.0", w.Running().Version)
 }
 
 func TestAnOverrideBeatsTheChannel(t *testing.T) {
@@ -239,7 +182,7 @@ func TestAnOverrideBeatsTheChannel(t *testing.T) {
 	for override, want := range map[string]string{" v0.5.0 ": "0.5.0", byURL: "0.6.0", "1.0.0": "1.0.0"} {
 		assert.Equal(t, want, w.choose(func(p *channel.Policy) { p.Override = override }))
 		require.Error(t, w.installer.Ask(control.Install))
-		assert.False(t, w.installer.Offers(want))
+		assert.Zero(t, w.choices())
 
 		requests := w.feed.Requests("/v")
 		assert.Equal(t, want, w.restart())

@@ -47,7 +47,7 @@ func (s *Shelf) Lineup(policy Policy) (builds []Build, passedOver []control.Noti
 	policy, _ = policy.normalised()
 	state := s.State()
 	usable := func(installed *Build) []Build {
-		if installed == nil || state.Rejects(installed.Version) {
+		if installed == nil || state.Rejects(installed.Manifest) {
 			return nil
 		}
 		b := s.locate(*installed)
@@ -71,7 +71,7 @@ func (s *Shelf) Lineup(policy Policy) (builds []Build, passedOver []control.Noti
 	}
 	bundled := []Build{s.Bundled}
 	switch {
-	case state.Rejects(s.Bundled.Version):
+	case state.Rejects(s.Bundled.Manifest):
 		return slices.Concat(current, previous, bundled), passedOver
 	case state.Current == nil || outdone(current) || policy.Override == s.Bundled.Version:
 		return slices.Concat(bundled, current, previous), passedOver

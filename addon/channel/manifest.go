@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"regexp"
 	"runtime"
+	"strings"
 	"time"
 
 	"aead.dev/minisign"
@@ -49,6 +50,9 @@ type Manifest struct {
 	URL   string `json:"url"`
 	Notes string `json:"notes,omitempty"`
 }
+
+// id tells two builds of one version apart.
+func (m Manifest) id() string { return strings.TrimSpace(m.Version + " " + m.SHA256) }
 
 // ManifestPath is where a feed keeps the manifest of a channel, or of a release such as "v1.2.3".
 func ManifestPath(name, arch string) string { return name + "/manifest-" + arch + ".json" }

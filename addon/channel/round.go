@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"hearthgate/pkg/catalogue"
@@ -16,14 +17,26 @@ import (
 type round struct {
 	*Installer
 	policy Policy
-	asked  bool // the owner pressed Install
+	op     control.Op
 
 	latest    Manifest // zero unless the feed answered
 	checkErr  error
 	checkedAt time.Time
 	warnings  []control.Notice
 	switched  bool
+	// retrySoon is set by a failure that may pass by itself.
+	retrySoon bool
 }
+
+func (r *round) asked() bool { return r.op == control.Install }
+
+// failure puts a cause in the owner's terms.
+func (r *round) failure(cause error, notice func(cause string) control.Notice) control.Notice {
+	r.retrySoon = r.retrySoon || !errors.Is(cause, errUntrusted)
+	return notice(cause.Error())
+}
+
+func checkFailed(cause string) control.Notice { return catalogue.Notice("check.failed", cause) }
 
 func (r *round) reconcile(ctx context.Context) error {
 	if r.policy.Override != "" {
@@ -32,23 +45,21 @@ func (r *round) reconcile(ctx context.Context) error {
 			return err
 		}
 	}
-	r.Shelf.Note(func(state *State) { state.Override = "" })
+	r.Shelf.Note(func(state *State) { state.Override, state.Channel = "", cmp.Or(state.Channel, r.policy.Channel) })
 	r.check(ctx)
 
-	state := r.Shelf.State()
 	var err error
-	if state.Channel != "" && state.Channel != r.policy.Channel || state.Current != nil && state.Current.Channel != r.policy.Channel {
-		err = r.switchChannel(ctx)
+	if state := r.Shelf.State(); state.Channel != r.policy.Channel || state.Current != nil && state.Current.Channel != r.policy.Channel {
+		err = r.switchChannel(ctx, state.Channel != r.policy.Channel)
 	} else {
-		r.Shelf.Note(func(state *State) { state.Channel = r.policy.Channel })
 		err = r.followChannel(ctx)
 	}
-	if state = r.Shelf.State(); err == nil && state.Rejects(r.offered()) {
-		r.warnings = append(r.warnings, catalogue.Notice("install.rejected", r.offered()))
+	if state := r.Shelf.State(); err == nil && r.latestIsUsable() && state.Rejects(r.latest) {
+		r.warnings = append(r.warnings, catalogue.Notice("install.rejected", r.latest.Version))
 	}
 	// A feed that is merely out of reach is no failure, unless the owner is waiting for it.
-	if err == nil && r.checkErr != nil && (r.asked || errors.Is(r.checkErr, errUntrusted)) {
-		return catalogue.Notice("check.failed", r.checkErr.Error())
+	if err == nil && !r.switched && r.checkErr != nil && (r.asked() || errors.Is(r.checkErr, errUntrusted)) {
+		return checkFailed(r.checkErr.Error())
 	}
 	return err
 }
@@ -65,7 +76,7 @@ func (r *round) check(ctx context.Context) {
 		err = fmt.Errorf("%w: the feed went back from %s to %s", errUntrusted, newest.Format(time.RFC3339), m.Date.Format(time.RFC3339))
 	}
 	if r.checkErr = err; err != nil {
-		r.warnings = append(r.warnings, catalogue.Notice("check.failed", err.Error()))
+		r.warnings = append(r.warnings, r.failure(err, checkFailed))
 		return
 	}
 	r.Shelf.Note(func(state *State) { state.FeedDates[id] = m.Date })
@@ -75,91 +86,69 @@ func (r *round) check(ctx context.Context) {
 	}
 }
 
-// offered is the latest version, if Install may install it.
-func (r *round) offered() string {
-	if r.policy.Override != "" || r.latest.Version == "" || r.latest.Held(r.policy.Core) != nil {
-		return ""
-	}
-	return r.latest.Version
+func (r *round) latestIsUsable() bool {
+	return r.latest.Version != "" && r.latest.Held(r.policy.Core) == nil
 }
 
-// newest is the newer of the channel's latest and the bundled build, of those that may be tried.
-func (r *round) newest() Build {
-	state := r.Shelf.State()
-	bundled := r.Shelf.Bundled
-	if version := r.offered(); version != "" && (r.asked || !state.Rejects(version)) &&
-		(compare(version, bundled.Version) > 0 || state.Rejects(bundled.Version) && version != bundled.Version) {
-		return Build{Manifest: r.latest}
+// newest lists the channel's latest, the bundled build and any others given,
+// newest first. Those that were rejected are left out, unless they are asked for.
+func (r *round) newest(asked bool, others ...Build) []Build {
+	builds := append([]Build{r.Shelf.Bundled}, others...) // first among equals, as they need no download
+	if r.latestIsUsable() {
+		builds = append(builds, Build{Manifest: r.latest})
 	}
-	return bundled
+	slices.SortStableFunc(builds, func(a, b Build) int { return compare(b.Version, a.Version) })
+	state := r.Shelf.State()
+	return slices.DeleteFunc(builds, func(b Build) bool { return !asked && state.Rejects(b.Manifest) })
 }
 
 func (r *round) followChannel(ctx context.Context) error {
-	state, running, target := r.Shelf.State(), r.Runner.Running(), r.newest()
-	newer := compare(target.Version, running.Version) > 0
-	switch {
-	case newer && r.asked:
-		return r.install(ctx, target)
-	case newer && r.policy.AutoUpdate && !state.Rejects(target.Version):
-		if !r.waitWhileBusy(ctx) {
-			return nil
-		}
-		return r.install(ctx, target)
-	case r.asked && r.latest.Version != "" && r.offered() == "":
+	state, running := r.Shelf.State(), r.Runner.Running()
+	// The owner's build may be lost, as after a restore, or have been held until now.
+	var lost []Build
+	if b := state.Current; b != nil && !b.Is(running) && !state.Rejects(b.Manifest) && b.Held(r.policy.Core) == nil {
+		lost = append(lost, *b)
+	}
+	switch newest := r.newest(r.asked(), lost...); {
+	case (r.asked() || r.policy.AutoUpdate) && len(newest) > 0 && compare(newest[0].Version, running.Version) > 0:
+		return r.install(ctx, newest[0])
+	case r.asked() && r.latest.Version != "" && !r.latestIsUsable():
 		return r.latest.Held(r.policy.Core)
-	case !r.policy.AutoUpdate && state.Current != nil && !state.Current.Is(running) && !state.Rejects(state.Current.Version) &&
-		state.Current.Held(r.policy.Core) == nil:
-		// The pinned build was lost, as in a restore, or was held until now.
-		return r.reinstall(ctx, *state.Current)
+	case !r.policy.AutoUpdate && len(lost) > 0:
+		return r.install(ctx, lost[0])
 	}
 	return nil
 }
 
-func (r *round) reinstall(ctx context.Context, b Build) error {
-	if intact(r.Shelf.locate(b)) {
-		return r.install(ctx, b)
+// switchChannel leaves a build of the other channel. chosen is false when that came from an override, now cleared.
+func (r *round) switchChannel(ctx context.Context, chosen bool) (err error) {
+	if chosen && r.checkErr != nil {
+		return nil // nothing is given up for a channel that has not answered
 	}
-	m, err := r.policy.named(ctx, r.Client, "v"+b.Version)
-	if err != nil {
-		return catalogue.Notice("install.failed", b.Version, err.Error())
+	lineup, _ := r.Shelf.Lineup(r.policy)
+	shelved := slices.DeleteFunc(lineup, func(b Build) bool { return b.Channel != r.policy.Channel })
+	targets := r.newest(r.asked(), shelved...)
+	if !chosen && !r.asked() && !r.policy.AutoUpdate { // back to the pin
+		targets = slices.Concat(shelved, slices.DeleteFunc(targets, func(b Build) bool { return !b.IsBundled() }))
 	}
-	return r.install(ctx, Build{Manifest: m})
-}
-
-// waitWhileBusy gives up when the owner asks for something, as the options may have changed.
-func (r *round) waitWhileBusy(ctx context.Context) bool {
-	for r.Runner.Busy(ctx) {
-		select {
-		case <-time.After(busyPoll):
-		case <-ctx.Done():
-			return false
+	for _, b := range slices.CompactFunc(targets, Build.Is) {
+		failure := r.install(ctx, b)
+		if failure == nil {
+			break
 		}
-		r.mu.Lock()
-		interrupted := r.pending != ""
-		r.mu.Unlock()
-		if interrupted {
-			return false
+		if _, didNotStart := errors.AsType[startError](failure); !didNotStart {
+			return failure // and the next check tries again
 		}
+		err = cmp.Or(err, failure)
 	}
-	return true
-}
 
-// switchChannel leaves the other channel's build whatever happens, for the bundled one if need be.
-func (r *round) switchChannel(ctx context.Context) error {
-	err := r.install(ctx, r.newest())
-	if running := r.Runner.Running(); err != nil && !running.IsBundled() && running.Channel != r.policy.Channel {
-		err = cmp.Or(r.install(ctx, r.Shelf.Bundled), err)
-	}
 	running := r.Runner.Running()
 	r.Shelf.Note(func(state *State) {
+		state.Channel = r.policy.Channel
 		for _, slot := range []**Build{&state.Current, &state.Previous} {
 			if b := *slot; b != nil && b.Channel != r.policy.Channel && !b.Is(running) {
 				*slot = nil
 			}
-		}
-		// Until the new channel has been heard from, the next check tries again.
-		if _, unready := errors.AsType[startError](err); r.checkErr == nil && (err == nil || unready) {
-			state.Channel = r.policy.Channel
 		}
 	})
 	return err
@@ -167,88 +156,53 @@ func (r *round) switchChannel(ctx context.Context) error {
 
 // followOverride clears r.policy.Override if it turns out to be too old.
 func (r *round) followOverride(ctx context.Context) error {
-	override, state := r.policy.Override, r.Shelf.State()
-	target := r.Shelf.Bundled
-	switch running := r.Runner.Running(); {
-	case running.Version == override || running.Override == override:
-		target = running
-	case override != target.Version:
-		var m Manifest
-		var err error
-		if r.policy.overrideIsURL() {
-			m, err = r.policy.at(ctx, r.Client, override)
-		} else {
-			m, err = r.policy.named(ctx, r.Client, "v"+override)
-		}
-		if err != nil {
-			return catalogue.Notice("override.failed", err.Error())
-		}
-		if compare(m.Version, MinServer) < 0 {
-			r.policy.Override, r.warnings = "", append(r.warnings, catalogue.Notice("override.too_old", m.Version, MinServer))
-			return nil
-		}
-		target = Build{Manifest: m, Override: override}
+	override := r.policy.Override
+	target, err := r.findOverride(ctx)
+	if err != nil {
+		return r.failure(err, func(cause string) control.Notice { return catalogue.Notice("override.failed", cause) })
 	}
-	if state.Override == override && state.Rejects(target.Version) {
+	if compare(target.Version, MinServer) < 0 {
+		r.policy.Override, r.warnings = "", append(r.warnings, catalogue.Notice("override.too_old", target.Version, MinServer))
+		return nil
+	}
+	if state := r.Shelf.State(); state.Override == override && state.Rejects(target.Manifest) {
 		r.warnings = append(r.warnings, catalogue.Notice("override.rejected", target.Version))
 		return nil
 	}
 	r.Shelf.Note(func(state *State) {
 		state.Override = override
-		state.Pardon(target.Version)
+		state.Pardon(target.Manifest)
 	})
 	return r.install(ctx, target)
+}
+
+// findOverride asks the feed only for a build that is not here already.
+func (r *round) findOverride(ctx context.Context) (b Build, err error) {
+	override := r.policy.Override
+	lineup, _ := r.Shelf.Lineup(r.policy)
+	if i := slices.IndexFunc(lineup, func(b Build) bool { return b.Version == override || b.Override == override }); i >= 0 {
+		return lineup[i], nil
+	}
+	if b.Override = override; r.policy.overrideIsURL() {
+		b.Manifest, err = r.policy.at(ctx, r.Client, override)
+	} else {
+		b.Manifest, err = r.policy.named(ctx, r.Client, "v"+override)
+	}
+	return b, err
 }
 
 func (r *round) rollBack(ctx context.Context) error {
 	running := r.Runner.Running()
 	lineup, _ := r.Shelf.Lineup(r.policy)
 	target, found := r.fallback(lineup, running)
-	if !found {
+	if !found || r.policy.Override != "" {
 		return nil
 	}
 	if err := r.install(ctx, target); err != nil {
 		return err
 	}
 	return r.Shelf.Update(func(state *State) {
-		state.Reject(running.Version)
+		state.Reject(running.Manifest)
 		state.Adopt(target)
 	})
-}
-
-// install verifies, then switches.
-func (r *round) install(ctx context.Context, b Build) (err error) {
-	if b.Is(r.Runner.Running()) {
-		if b.Override != "" {
-			r.Shelf.Note(func(state *State) { state.Adopt(b) })
-		}
-		return nil
-	}
-	r.update(func(status *control.Updates) { status.Installing, status.Percent = b.Version, 0 })
-	if !b.IsBundled() {
-		if err := b.Held(r.policy.Core); err != nil {
-			return err
-		}
-		b, err = r.Shelf.fetch(ctx, r.Client, b, func(percent int) { r.update(func(status *control.Updates) { status.Percent = percent }) })
-	}
-	before := r.Shelf.State()
-	pardon := func(state *State) { state.Rejected = before.Rejected }
-	if err == nil {
-		// It is rejected in advance, so a build that takes the manager down with it is not tried again.
-		err = r.Shelf.Update(func(state *State) { state.Reject(b.Version) })
-	}
-	if err != nil {
-		r.Shelf.Note(pardon)
-		return catalogue.Notice("install.failed", b.Version, err.Error())
-	}
-
-	r.Log.Info("Switching the server.", "version", b.Version)
-	if err := r.Runner.Try(ctx, b); err != nil {
-		if ctx.Err() != nil { // an ordinary stop is no verdict on the build
-			r.Shelf.Note(pardon)
-		}
-		return startError{err}
-	}
-	r.switched = true
-	return nil
 }

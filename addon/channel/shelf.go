@@ -24,7 +24,7 @@ type State struct {
 	// Current is the installed build in use, or nil for the bundled one. Previous is the one before it.
 	Current  *Build `json:"current"`
 	Previous *Build `json:"previous"`
-	// Rejected lists versions that are not to be tried again unasked.
+	// Rejected lists builds that are not to be tried again unasked.
 	Rejected []string `json:"rejected"`
 	// FeedDates is the newest date seen on each feed and channel.
 	FeedDates map[string]time.Time `json:"feed_dates"`
@@ -48,7 +48,7 @@ type Build struct {
 func (b Build) IsBundled() bool { return b.SHA256 == "" }
 
 // Is reports whether two values describe the same binary.
-func (b Build) Is(other Build) bool { return b.SHA256 == other.SHA256 && b.Version == other.Version }
+func (b Build) Is(other Build) bool { return b.id() == other.id() }
 
 // Shelf keeps the state and the builds. It is safe for concurrent use.
 type Shelf struct {
@@ -125,32 +125,34 @@ func syncDir(path string) error {
 	return errors.Join(dir.Sync(), dir.Close())
 }
 
-// Reject keeps a version from being tried again unasked.
-func (state *State) Reject(version string) {
+// Reject keeps a build from being tried again unasked.
+func (state *State) Reject(m Manifest) {
 	const remembered = 20
-	state.Pardon(version)
-	state.Rejected = append(state.Rejected[max(0, len(state.Rejected)-remembered):], version)
+	state.Pardon(m)
+	state.Rejected = append(state.Rejected[max(0, len(state.Rejected)-remembered):], m.id())
 }
 
 // Pardon undoes Reject.
-func (state *State) Pardon(version string) {
-	state.Rejected = slices.DeleteFunc(state.Rejected, func(rejected string) bool { return rejected == version })
+func (state *State) Pardon(m Manifest) {
+	state.Rejected = slices.DeleteFunc(state.Rejected, func(rejected string) bool { return rejected == m.id() })
 }
 
-// Rejects reports whether a version is rejected.
-func (state *State) Rejects(version string) bool { return slices.Contains(state.Rejected, version) }
+// Rejects reports whether a build is rejected.
+func (state *State) Rejects(m Manifest) bool { return slices.Contains(state.Rejected, m.id()) }
 
 // Adopt records that a build has proved itself and is now the one in use.
 func (state *State) Adopt(b Build) {
-	state.Pardon(b.Version)
+	state.Pardon(b.Manifest)
 	former := state.Current
 	if state.Current = &b; b.IsBundled() {
 		state.Current = nil
 	}
-	if former != nil && !former.Is(b) && !state.Rejects(former.Version) {
+	// One override after another must not push out the build that the owner had before them.
+	passing := former != nil && former.Override != "" && state.Previous != nil && !state.Previous.Is(b)
+	if former != nil && !passing && !former.Is(b) && !state.Rejects(former.Manifest) {
 		state.Previous = former
 	}
-	if state.Previous != nil && (state.Previous.Is(b) || state.Rejects(state.Previous.Version)) {
+	if state.Previous != nil && (state.Previous.Is(b) || state.Rejects(state.Previous.Manifest)) {
 		state.Previous = nil
 	}
 }

@@ -175,10 +175,10 @@ func (k *Keeper) settle(lineup []channel.Build) {
 	k.failed = nil
 	k.Shelf.Note(func(state *channel.State) {
 		for _, f := range failed {
-			state.Reject(f.build.Version)
+			state.Reject(f.build.Manifest)
 		}
 		// A build that is only missing or held stays the owner's choice.
-		if current := state.Current; current == nil || state.Rejects(current.Version) || slices.ContainsFunc(lineup, current.Is) {
+		if current := state.Current; current == nil || state.Rejects(current.Manifest) || slices.ContainsFunc(lineup, current.Is) {
 			state.Adopt(running)
 		}
 	})
@@ -197,7 +197,9 @@ func (k *Keeper) try(ctx context.Context, b channel.Build) error {
 	}
 	k.stop()
 	if err := k.launch(ctx, b, true); err != nil {
-		k.startBest(ctx)
+		if k.startBest(ctx); k.child == nil {
+			k.Shelf.Note(func(state *channel.State) { state.Pardon(b.Manifest) })
+		}
 		return err
 	}
 	k.failed, k.crashes = nil, 0
@@ -308,14 +310,14 @@ func nudge(signal chan<- struct{}) {
 // Running is the build that is up, or was last.
 func (k *Keeper) Running() channel.Build { return k.State().Build }
 
-// Busy reports whether the server asks not to be restarted now.
+// Busy reports whether the server asks not to be restarted now, or a new one could not be proved against Core.
 func (k *Keeper) Busy(ctx context.Context) bool {
 	c := k.current()
 	if c == nil {
 		return false
 	}
 	ready, err := c.probe(ctx)
-	return err == nil && ready.Busy
+	return err == nil && ready.Busy || !k.CoreUp()
 }
 
 // Try replaces the running server. If the build does not get ready, the lineup's best runs again.

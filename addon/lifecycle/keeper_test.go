@@ -14,6 +14,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -124,6 +125,13 @@ func start(t *testing.T, bundled, installed string) *rig {
 	return r
 }
 
+func (r *rig) rejected() (versions []string) {
+	for _, id := range r.Shelf.State().Rejected {
+		versions = append(versions, strings.Fields(id)[0])
+	}
+	return versions
+}
+
 // answer is what a client gets: the version, or a status.
 func (r *rig) answer() string {
 	request, _ := http.NewRequestWithContext(r.t.Context(), http.MethodGet, "http://"+r.Port.Addr.String(), nil)
@@ -158,6 +166,7 @@ func TestABuildOnTrialThatFailsGivesWayToTheFormerOne(t *testing.T) {
 
 func TestCoreBeingDownIsNotHeldAgainstABuild(t *testing.T) {
 	r := start(t, "works", "works")
+	assert.True(t, r.Busy(t.Context()), "so nothing is installed unasked")
 	require.NoError(t, r.Try(t.Context(), r.build("1.2.0", "offline")))
 	state := r.Shelf.State()
 	assert.Equal(t, []string{"1.2.0", "1.2.0", "1.1.0"}, []string{r.answer(), state.Current.Version, state.Previous.Version})
@@ -171,14 +180,14 @@ func TestABuildThatKeepsCrashingIsRolledBack(t *testing.T) {
 		return state.Build.Version == "1.1.0" && !state.Failure.Down
 	}, time.Minute, 10*time.Millisecond)
 	assert.Equal(t, "Version 1.2.0 crashed: exit status 2: panic: boom", r.State().Failure.Cause.Text)
-	assert.Equal(t, []string{"1.2.0"}, r.Shelf.State().Rejected)
+	assert.Equal(t, []string{"1.2.0"}, r.rejected())
 	assert.Equal(t, "1.1.0", r.answer())
 }
 
 func TestABuildIsBlamedOnlyWhenAnotherWorks(t *testing.T) {
 	r := start(t, "works", "exits")
 	assert.Equal(t, "1.0.0", r.answer())
-	assert.Equal(t, []string{"1.1.0"}, r.Shelf.State().Rejected)
+	assert.Equal(t, []string{"1.1.0"}, r.rejected())
 	assert.False(t, r.State().Failure.Down)
 
 	r = start(t, "exits", "exits")
@@ -186,6 +195,11 @@ func TestABuildIsBlamedOnlyWhenAnotherWorks(t *testing.T) {
 	assert.Empty(t, r.Shelf.State().Rejected)
 	assert.True(t, r.State().Failure.Down)
 	assert.Contains(t, r.State().Failure.Cause.Text, "1.1.0")
+
+	onTrial := r.build("1.2.0", "exits")
+	require.NoError(t, r.Shelf.Update(func(state *channel.State) { state.Reject(onTrial.Manifest) })) // as the installer does
+	require.Error(t, r.Try(t.Context(), onTrial))
+	assert.Empty(t, r.rejected())
 
 	require.NoError(t, r.Try(t.Context(), r.build("1.2.0", "works")))
 	assert.Equal(t, "1.2.0", r.answer())

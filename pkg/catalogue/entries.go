@@ -82,7 +82,8 @@ var entries = map[string][2]string{
 		"Read-only is on, so no client can change anything.",
 		"Nur-Lesen ist eingeschaltet, daher kann kein Client etwas ändern.",
 	},
-	"connect.made": {"Token for {1}", "Token für {1}"},
+	"connect.ignored": {"An option is being ignored: {1}", "Eine Option wird ignoriert: {1}"},
+	"connect.made":    {"Token for {1}", "Token für {1}"},
 	"connect.once": {
 		"It is shown only this once. Treat it like a key to your home.",
 		"Es wird nur dieses eine Mal angezeigt. Behandle es wie einen Schlüssel zu deinem Zuhause.",
@@ -160,8 +161,8 @@ var entries = map[string][2]string{
 		"Ein Build von Hearthgate ist fehlgeschlagen und wurde zurückgesetzt",
 	},
 	"failure.start.advice": {
-		"An earlier build is serving. The one that failed is not tried again unless you press Install.",
-		"Ein früherer Build läuft. Der fehlgeschlagene wird nur dann erneut versucht, wenn du auf Installieren drückst.",
+		"An earlier build is serving. The one that failed is not tried again unasked.",
+		"Ein früherer Build läuft. Der fehlgeschlagene wird nicht ungefragt erneut versucht.",
 	},
 	"failure.package": {"Hearthgate could not get its update", "Hearthgate konnte sein Update nicht beziehen"},
 	"failure.package.advice": {

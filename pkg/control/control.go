@@ -84,12 +84,12 @@ type Updates struct {
 
 	Running  string `json:"running"` // blank while no server runs
 	Bundled  string `json:"bundled"`
+	Offer    string `json:"offer"`    // what Install would run
 	Previous string `json:"previous"` // what a rollback would run
 
-	Latest      string    `json:"latest"`
-	Notes       string    `json:"notes"`
-	Installable bool      `json:"installable"`
-	CheckedAt   time.Time `json:"checked_at"`
+	Latest    string    `json:"latest"`
+	Notes     string    `json:"notes"`
+	CheckedAt time.Time `json:"checked_at"`
 
 	Working    bool   `json:"working"`    // a check or an install is under way
 	Installing string `json:"installing"` // the version

@@ -18,19 +18,19 @@ import (
 // an outsider can register, so addresses, localhost and .local need no listing.
 type hostPolicy struct{ listed []string }
 
-func newHostPolicy(names []string) (hostPolicy, error) {
-	var policy hostPolicy
+func newHostPolicy(names []string) (policy hostPolicy, err error) {
 	for _, name := range names {
 		if name = strings.TrimSpace(name); name == "" {
 			continue
 		}
 		host := hostOf(name)
 		if host == "" || strings.Contains(host, "*") {
-			return policy, fmt.Errorf("%q is not a host name: give one whole name, such as home.example.com", name)
+			err = errors.Join(err, fmt.Errorf("%q is not a host name: give one whole name, such as home.example.com", name))
+			continue
 		}
 		policy.listed = append(policy.listed, host)
 	}
-	return policy, nil
+	return policy, err
 }
 
 // hostOf takes the bare name from a URL or a host and port. It is "" if there is none.

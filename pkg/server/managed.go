@@ -59,10 +59,7 @@ func RunManaged(ctx context.Context, logOutput io.Writer) (err error) {
 		defer stop()
 		link.Listen(func(status control.Status) {
 			setLevel(status.Settings)
-			s.Runner.SetReadOnly(status.Settings.ReadOnly) // even if the rest is unusable
-			if err := s.Apply(status.Settings); err != nil {
-				log.Error("The new addresses were not taken.", "cause", err)
-			}
+			_ = s.Apply(status.Settings) // it logs, and the page shows, what it left out
 		})
 	}()
 	return s.Serve(ctx, clients, pages)

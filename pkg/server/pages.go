@@ -26,6 +26,7 @@ func (s *Server) pages() http.Handler {
 	pages := &settings.Pages{
 		Tokens: s.Tokens, Proofs: s.proofs, Log: s.log, FormKey: []byte(rand.Text()), Time: s.homeTime,
 		Settings: func() control.Settings { return s.rules.Load().Settings },
+		Ignored:  func() error { return s.rules.Load().ignored },
 	}
 	if s.link != nil {
 		pages.Manager, pages.FormKey = s.link, s.link.Start.FormKey

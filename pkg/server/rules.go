@@ -1,6 +1,7 @@
 package server
 
 import (
+	"errors"
 	"slices"
 
 	"hearthgate/pkg/control"
@@ -10,18 +11,21 @@ import (
 type rules struct {
 	control.Settings // with PublicURL normalised
 	hosts            hostPolicy
+	// ignored says which addresses were unusable, and why.
+	ignored error
 }
 
-// Apply puts settings in force from the next request. If they are unusable, nothing changes.
-func (s *Server) Apply(settings control.Settings) (err error) {
+// Apply puts settings in force from the next request. An unusable address is left out, and is the error.
+func (s *Server) Apply(settings control.Settings) error {
 	next := &rules{Settings: settings}
-	if next.PublicURL, err = parsePublicURL(settings.PublicURL); err != nil {
-		return err
-	}
-	if next.hosts, err = newHostPolicy(slices.Concat(settings.AllowedHosts, settings.LANURLs, []string{next.PublicURL})); err != nil {
-		return err
-	}
-	s.rules.Store(next)
+	var urlErr, hostErr error
+	next.PublicURL, urlErr = parsePublicURL(settings.PublicURL)
+	next.hosts, hostErr = newHostPolicy(slices.Concat(settings.AllowedHosts, settings.LANURLs, []string{next.PublicURL}))
+	next.ignored = errors.Join(urlErr, hostErr)
+	before := s.rules.Swap(next)
 	s.Runner.SetReadOnly(settings.ReadOnly)
-	return nil
+	if s.link != nil && next.ignored != nil && (before == nil || before.ignored == nil) {
+		s.log.Error("An option is being ignored.", "cause", next.ignored)
+	}
+	return next.ignored
 }

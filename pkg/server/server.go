@@ -65,7 +65,8 @@ func New(ctx context.Context, options Options) (*Server, error) {
 	core := hass.NewClient(options.Core)
 	s.mirror = home.NewMirror(core, s.log)
 	s.Runner = tool.NewRunner(registry, s.mirror, core, s.log)
-	if err := s.Apply(options.Settings); err != nil {
+	// In the add-on an option can be saved long before the next start, which must then not fail.
+	if err := s.Apply(options.Settings); err != nil && s.link == nil {
 		return nil, err
 	}
 	if err := s.openData(ctx, options.DataDir); err != nil {

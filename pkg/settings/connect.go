@@ -36,6 +36,7 @@ type connectData struct {
 	Clients   []Snippet
 	Addresses []string
 	ReadOnly  bool
+	Ignored   error
 	Tokens    []tokenRow
 }
 
@@ -59,7 +60,7 @@ func (p *Pages) renderConnect(w http.ResponseWriter, r *http.Request, status int
 		p.fail(w, r, err)
 		return
 	}
-	data := connectData{Form: form, Clients: Snippets("", ""), Addresses: p.addresses(), ReadOnly: p.Settings().ReadOnly}
+	data := connectData{Form: form, Clients: Snippets("", ""), Addresses: p.addresses(), ReadOnly: p.Settings().ReadOnly, Ignored: p.Ignored()}
 	for _, g := range grants {
 		row := tokenRow{ID: g.ID, Name: g.Name, Writes: g.Has(grant.Write)}
 		if !g.LastUsed.IsZero() {

@@ -34,6 +34,8 @@ type Pages struct {
 	// Manager is nil outside the add-on.
 	Manager  Manager
 	Settings func() control.Settings
+	// Ignored says which settings are unusable, if any.
+	Ignored func() error
 	// Time formats a moment for the owner.
 	Time    func(context.Context, time.Time) string
 	FormKey []byte
