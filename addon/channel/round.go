@@ -122,7 +122,7 @@ func (r *round) followChannel(ctx context.Context) error {
 
 // switchChannel leaves a build of the other channel. chosen is false when that came from an override, now cleared.
 func (r *round) switchChannel(ctx context.Context, chosen bool) (err error) {
-	if chosen && r.checkErr != nil {
+	if answered := r.checkErr == nil; chosen && !answered {
 		return nil // nothing is given up for a channel that has not answered
 	}
 	lineup, _ := r.Shelf.Lineup(r.policy)
