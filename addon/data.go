@@ -6,17 +6,16 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
-)
 
-// ServerDir is the part of the data directory that the server owns. It can write nothing else.
-const ServerDir = "server"
+	"hearthgate/pkg/control"
+)
 
 // serverID is the server's user and group. It needs no entry in /etc/passwd.
 const serverID = 9584
 
 // prepareData returns who the server is to run as. A manager that is not root has no choice.
 func prepareData(dir string) (*syscall.Credential, error) {
-	serverDir := filepath.Join(dir, ServerDir)
+	serverDir := filepath.Join(dir, control.ServerDir)
 	err := os.MkdirAll(serverDir, 0o700)
 	if os.Geteuid() != 0 {
 		return nil, err

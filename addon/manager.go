@@ -110,7 +110,7 @@ func newManager(config Config, port *lifecycle.Port, formKey []byte) (*manager, 
 	m.presence = &presence{manager: m, shelf: shelf, changed: make(chan struct{}, 1)}
 	m.keeper = lifecycle.NewKeeper(lifecycle.Config{
 		Shelf: shelf, Port: port, Manager: m, Prepare: m.prepare, CoreUp: m.presence.connected.Load, User: user,
-		Start:  control.Start{CoreURL: m.supervisor.CoreURL(), CoreToken: config.Token, DataDir: filepath.Join(config.DataDir, ServerDir), FormKey: formKey},
+		Start:  control.Start{CoreURL: m.supervisor.CoreURL(), CoreToken: config.Token, DataDir: filepath.Join(config.DataDir, control.ServerDir), FormKey: formKey},
 		Timing: lifecycle.DefaultTiming, Changed: m.changed, Output: config.Output, Log: m.log,
 	})
 	m.installer = &channel.Installer{Shelf: shelf, Runner: m.keeper, Client: http.DefaultClient, Policy: m.prepare, Changed: m.changed, Log: m.log}

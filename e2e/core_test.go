@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"maps"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"hearthgate/e2e/realhome"
+	"hearthgate/pkg/mcpclient"
 	"hearthgate/pkg/mcpclient/mcptest"
 )
 
@@ -39,6 +41,7 @@ func coreCommand(t *testing.T, command object) gjson.Result {
 	t.Helper()
 	var result json.RawMessage
 	require.NoError(t, core.Command(lasting(t), command, &result))
+	letHearthgateCatchUp(t)
 	return gjson.ParseBytes(result)
 }
 
@@ -49,6 +52,22 @@ func coreCall(t *testing.T, service, entity string, data ...object) {
 		maps.Copy(body, more)
 	}
 	require.NoError(t, core.Post(lasting(t), "/api/services/"+strings.Replace(service, ".", "/", 1), body, nil))
+	letHearthgateCatchUp(t)
+}
+
+// letHearthgateCatchUp returns once the shared server has heard all that Core has
+// done so far. Events arrive in order, so one marked state stands for the rest.
+func letHearthgateCatchUp(t *testing.T) {
+	t.Helper()
+	mark := rand.Text()
+	require.NoError(t, core.Post(lasting(t), "/api/states/sensor.mark", object{"state": mark}, nil))
+	client, err := mcpclient.Connect(lasting(t), gate.url, gate.token)
+	require.NoError(t, err)
+	defer client.Close()
+	eventually(t, "the shared server has caught up", func() bool {
+		text, _, _ := client.Call(lasting(t), "get_state", []byte(`{"entity_id":"sensor.mark"}`))
+		return strings.Contains(text, mark) && !gjson.Get(text, "stale").Exists()
+	})
 }
 
 func stateOf(t *testing.T, entity string) string {

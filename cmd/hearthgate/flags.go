@@ -10,7 +10,6 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"hearthgate/addon"
 	"hearthgate/pkg/control"
 	"hearthgate/pkg/hass"
 	"hearthgate/pkg/secretfile"
@@ -75,7 +74,7 @@ func dataDir(command *cli.Command) (string, error) {
 	if dir == "" {
 		return "", errors.New("--data is required")
 	}
-	if inner := filepath.Join(dir, addon.ServerDir); !store.Exists(dir) && store.Exists(inner) {
+	if inner := filepath.Join(dir, control.ServerDir); !store.Exists(dir) && store.Exists(inner) {
 		return inner, nil
 	}
 	return dir, nil

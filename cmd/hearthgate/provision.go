@@ -5,10 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"time"
 
-	"github.com/google/renameio/v2"
+	"github.com/google/renameio/v2/maybe"
 	"github.com/urfave/cli/v3"
 
 	"hearthgate/pkg/auth"
@@ -49,7 +48,7 @@ func provisionUser(ctx context.Context, command *cli.Command) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	reused, err := provision.Ensure(ctx, admin, have, func(token string) error {
-		return renameio.WriteFile(path, []byte(token+"\n"), 0o600, renameio.WithTempDir(filepath.Dir(path)), renameio.WithStaticPermissions(0o600))
+		return errors.Join(maybe.WriteFile(path, []byte(token+"\n"), 0o600), os.Chmod(path, 0o600)) // a file that was there keeps its mode
 	})
 	if err != nil {
 		return err

@@ -17,6 +17,9 @@ import (
 // offers says so in its manifest, and is held back.
 const Contract = 1
 
+// ServerDir is the part of the add-on's data directory that the server owns. It can write nothing else.
+const ServerDir = "server"
+
 // The server's inherited descriptors.
 const (
 	LinkFD  = 3 // a connection that carries this contract, as lines of JSON
