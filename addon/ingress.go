@@ -14,6 +14,7 @@ import (
 	"hearthgate/pkg/catalogue"
 	"hearthgate/pkg/control"
 	"hearthgate/pkg/hass"
+	"hearthgate/pkg/relay"
 	"hearthgate/pkg/settings/frame"
 )
 
@@ -62,7 +63,7 @@ func (in ingress) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		recovery.ServeHTTP(w, r)
 		return
 	}
-	(&httputil.ReverseProxy{
+	relay.Whole(&httputil.ReverseProxy{
 		Transport: pages,
 		Rewrite: func(out *httputil.ProxyRequest) {
 			out.Out.URL.Scheme, out.Out.URL.Host = "http", "server"

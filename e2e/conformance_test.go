@@ -17,6 +17,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"hearthgate/pkg/grant"
+	"hearthgate/pkg/relay"
 )
 
 // The suite's other scenarios call its own fixture tools, prompts or resources, or test extensions.
@@ -31,11 +32,11 @@ func TestMCPConformance(t *testing.T) {
 	target, err := url.Parse(strings.TrimSuffix(gate.url, "/mcp"))
 	require.NoError(t, err)
 	token := tokenWith(t, false, grant.Full)
-	proxy := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+	proxy := httptest.NewServer(relay.Whole(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
 		r.SetURL(target)
 		r.Out.Host = r.In.Host
 		r.Out.Header.Set("Authorization", "Bearer "+token)
-	}})
+	}}))
 	defer proxy.Close()
 
 	for revision, names := range scenarios {

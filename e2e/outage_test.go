@@ -20,6 +20,7 @@ import (
 
 	"hearthgate/pkg/fault"
 	"hearthgate/pkg/mcpclient/mcptest"
+	"hearthgate/pkg/relay"
 )
 
 const deskLamp = `{"entity_id":"light.office_desk"}`
@@ -110,7 +111,7 @@ func TestAStalledCoreIsNoticedAndAWriteLandsAtMostOnce(t *testing.T) {
 func TestCoreBehindTheSupervisorsPrefix(t *testing.T) {
 	target, err := url.Parse(core.URL)
 	require.NoError(t, err)
-	forward := &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }}
+	forward := relay.Whole(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }})
 	var up atomic.Bool
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		switch path := request.URL.Path; {

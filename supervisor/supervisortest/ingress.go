@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"strings"
+
+	"hearthgate/pkg/relay"
 )
 
 const (
@@ -29,7 +31,7 @@ func Ingress(address string) http.Handler {
 		case err != nil:
 			http.Error(w, "401: Unauthorized", http.StatusUnauthorized)
 		default:
-			(&httputil.ReverseProxy{
+			relay.Whole(&httputil.ReverseProxy{
 				Transport: transport,
 				Rewrite: func(out *httputil.ProxyRequest) {
 					out.SetXForwarded()
