@@ -39,4 +39,5 @@ schema:
   allowed_hosts:
     - str
   read_only: bool
+  rate_limit: int(0,1000000)?
   log_level: list(debug|info|warning|error)

@@ -98,7 +98,7 @@ func (in ingress) recovery(w http.ResponseWriter, r *http.Request) {
 	updates := in.Status().Updates
 	switch {
 	case r.URL.Path == "/status":
-		frame.WriteStatus(w, updates)
+		frame.WriteStatus(w, frame.Fingerprint(updates), updates.Percent)
 	case r.URL.Path != "/recover":
 		here := "./"
 		if r.URL.Path == "/updates" {

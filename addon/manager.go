@@ -23,6 +23,7 @@ import (
 	"hearthgate/pkg/buildinfo"
 	"hearthgate/pkg/catalogue"
 	"hearthgate/pkg/control"
+	"hearthgate/pkg/guard/redact"
 	"hearthgate/pkg/hass"
 	"hearthgate/supervisor"
 )
@@ -88,7 +89,7 @@ func newManager(config Config, port *lifecycle.Port, formKey []byte) (*manager, 
 	level := new(slog.LevelVar)
 	m := &manager{
 		supervisor: supervisor.NewClient(config.SupervisorURL, config.Token),
-		log:        slog.New(slog.NewTextHandler(config.Output, &slog.HandlerOptions{Level: level})),
+		log:        redact.NewLogger(config.Output, level),
 		uninstall:  make(chan struct{}, 1),
 	}
 	endpoint, err := hass.ParseEndpoint(m.supervisor.CoreURL())

@@ -6,7 +6,7 @@ import (
 
 	"hearthgate/addon/channel"
 	"hearthgate/pkg/control"
-	"hearthgate/pkg/guard"
+	"hearthgate/pkg/guard/redact"
 	"hearthgate/pkg/hass"
 )
 
@@ -18,7 +18,7 @@ const (
 
 var notMarkdown = strings.NewReplacer(`\`, `\\`, "[", `\[`, "<", `\<`, "*", `\*`, "`", "\\`")
 
-func (p *presence) pageLink() string { return "/app/" + p.manager.options.facts().self.Slug }
+func (p *presence) pageLink() string { return p.manager.options.facts().pageLink() }
 
 func (p *presence) showFailure(ctx context.Context, failure *control.Failure) error {
 	return p.say("failure", failure, func() error {
@@ -27,7 +27,7 @@ func (p *presence) showFailure(ctx context.Context, failure *control.Failure) er
 		}
 		heading, advice := p.language.Explain(failure)
 		// The cause may quote a build or a feed, and must not become Markdown.
-		cause := notMarkdown.Replace(string(guard.ScrubURLs([]byte(p.language.Say(failure.Cause)))))
+		cause := notMarkdown.Replace(redact.Text(p.language.Say(failure.Cause)))
 		return p.notify(ctx, failureID, heading, cause+"\n\n"+advice+" "+p.language.Text("notification.open", p.pageLink()))
 	})
 }

@@ -29,12 +29,13 @@ type Options struct {
 	PublicURL    string   `json:"public_url"`
 	AllowedHosts []string `json:"allowed_hosts"`
 	ReadOnly     bool     `json:"read_only"`
+	RateLimit    int      `json:"rate_limit"`
 	LogLevel     string   `json:"log_level"`
 }
 
 // DefaultOptions is what holds until the owner chooses.
 func DefaultOptions() Options {
-	return Options{Channel: channel.Stable, AutoUpdate: true, AllowedHosts: []string{}, LogLevel: "info"}
+	return Options{Channel: channel.Stable, AutoUpdate: true, AllowedHosts: []string{}, RateLimit: control.DefaultRateLimit, LogLevel: "info"}
 }
 
 // optionStore is our copy of what the Supervisor and Core say of this add-on. The options live in the Supervisor alone.
@@ -57,6 +58,8 @@ type facts struct {
 	system  supervisor.System
 	lan     []string
 }
+
+func (f facts) pageLink() string { return "/app/" + f.self.Slug }
 
 // refresh fails only if the Supervisor has never answered: its own restart must not keep a server from starting.
 func (s *optionStore) refresh(ctx context.Context) error {
@@ -143,6 +146,7 @@ func (s *optionStore) settings() control.Settings {
 	known := s.known
 	settings := control.Settings{
 		PublicURL: known.options.PublicURL, ReadOnly: known.options.ReadOnly, LogLevel: known.options.LogLevel,
+		RateLimit: &known.options.RateLimit, PageLink: known.pageLink(),
 		// Other add-ons, such as a proxy, reach us by our own host name.
 		AllowedHosts: slices.Concat(known.options.AllowedHosts, s.coreHosts, []string{known.self.Hostname, known.system.Hostname}),
 	}

@@ -23,6 +23,9 @@ configuration:
   read_only:
     name: Nur lesen
     description: Kein Client kann etwas ändern, egal was sein Token erlaubt.
+  rate_limit:
+    name: Aufruflimit
+    description: Aufrufe pro Minute, die jeder Client machen darf. Das stoppt einen, der in einer Schleife hängt. Leer gilt 300, und 0 heißt unbegrenzt.
   log_level:
     name: Protokollstufe
     description: Info protokolliert jede Änderung durch einen Client. Debug auch das Lesen.

@@ -23,6 +23,9 @@ configuration:
   read_only:
     name: Read-only
     description: No client can change anything, whatever its token allows.
+  rate_limit:
+    name: Rate limit
+    description: Calls a minute that each client may make, which stops one that is caught in a loop. Blank is 300, and 0 is no limit.
   log_level:
     name: Log level
     description: Info logs each change that a client makes. Debug adds reads.

@@ -6,11 +6,13 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 
 	"hearthgate/pkg/control"
+	"hearthgate/pkg/guard/redact"
 	"hearthgate/pkg/hass"
 	"hearthgate/pkg/secretfile"
 	"hearthgate/pkg/store"
@@ -56,7 +58,24 @@ func listenerFlags() []cli.Flag {
 		&cli.StringSliceFlag{Name: "allow-host", Usage: "a `NAME` that requests may come to or from, besides addresses, localhost and .local", Sources: variable("allow-host")},
 		textFlag("page-listen", "127.0.0.1:0", "`ADDR` of the settings page; port 0 picks a free one"),
 		&cli.BoolFlag{Name: "read-only", Usage: "refuse every write, whatever a token allows", Sources: variable("read-only")},
+		rateLimitFlag("`N` calls a minute that each client may make; 0 for no limit", strconv.Itoa(control.DefaultRateLimit)),
 		textFlag("log-level", "info", "`LEVEL`: debug, info, warn or error"),
+	}
+}
+
+func rateLimitFlag(usage, fallback string) *cli.IntFlag {
+	return &cli.IntFlag{Name: "rate-limit", Usage: usage, DefaultText: fallback, Sources: variable("rate-limit")}
+}
+
+// rateLimit is nil if the flag is not given.
+func rateLimit(command *cli.Command) (*int, error) {
+	switch limit := command.Int("rate-limit"); {
+	case !command.IsSet("rate-limit"):
+		return nil, nil
+	case limit < 0:
+		return nil, errors.New("--rate-limit must be a number of calls a minute, or 0 for no limit")
+	default:
+		return &limit, nil
 	}
 }
 
@@ -101,5 +120,5 @@ func newLogger(command *cli.Command) (*slog.Logger, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--log-level: %w", err)
 	}
-	return slog.New(slog.NewTextHandler(command.Root().ErrWriter, &slog.HandlerOptions{Level: level})), nil
+	return redact.NewLogger(command.Root().ErrWriter, level), nil
 }

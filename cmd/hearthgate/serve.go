@@ -56,6 +56,9 @@ func serve(ctx context.Context, command *cli.Command) error {
 
 // runServer calls listening once the port is open, and then serves until ctx ends.
 func runServer(ctx context.Context, command *cli.Command, options server.Options, listening func(s *server.Server, address, page string) error) (err error) {
+	if options.RateLimit, err = rateLimit(command); err != nil {
+		return err
+	}
 	clients, err := listen(ctx, command, "listen")
 	if err != nil {
 		return err
@@ -68,7 +71,7 @@ func runServer(ctx context.Context, command *cli.Command, options server.Options
 	defer pages.Close()
 
 	options.AllowedHosts, options.ReadOnly = command.StringSlice("allow-host"), command.Bool("read-only")
-	options.LANURLs = []string{localURL(clients.Addr())}
+	options.LANURLs, options.PageLink = []string{localURL(clients.Addr())}, localURL(pages.Addr())+"/approvals"
 	s, err := server.New(ctx, options)
 	if err != nil {
 		return err

@@ -29,6 +29,11 @@ func tokenCommand() *cli.Command {
 					textFlag("scopes", "mcp:read,mcp:write", "`LIST` of mcp:read, mcp:write and mcp:diagnostics"),
 					textFlag("tools", string(grant.Compact), "`LISTING` of tools: compact or full"),
 					&cli.DurationFlag{Name: "expires-in", Usage: "`DURATION` until it expires, such as 720h", DefaultText: "never", Sources: variable("expires-in")},
+					listFlag("families", "`LIST` of the tool families that it may use (default: all)"),
+					listFlag("areas", "let it see only this `LIST` of areas, besides --labels and --only"),
+					listFlag("labels", "let it see only what has one of this `LIST` of labels"),
+					listFlag("only", "let it see only this `LIST` of entities"),
+					rateLimitFlag("`N` calls a minute; 0 for no limit", "the server's"),
 				},
 				Action: createToken,
 			},
@@ -70,6 +75,9 @@ func createToken(ctx context.Context, command *cli.Command) (err error) {
 	} else if command.IsSet("expires-in") {
 		return errors.New("--expires-in must be more than zero")
 	}
+	if g.Limits, err = limitsFrom(command); err != nil {
+		return err
+	}
 	return withTokens(ctx, command, func(tokens *auth.Tokens) error {
 		token, err := tokens.Create(ctx, g)
 		if err == nil {
@@ -92,13 +100,13 @@ func listTokens(ctx context.Context, command *cli.Command) error {
 			return err
 		}
 		table := tabwriter.NewWriter(command.Root().Writer, 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "ID\tNAME\tSCOPES\tTOOLS\tCREATED\tLAST USED\tEXPIRES")
+		fmt.Fprintln(table, "ID\tNAME\tSCOPES\tTOOLS\tCREATED\tLAST USED\tEXPIRES\tLIMITS")
 		for _, g := range grants {
 			expiry := when(g.ExpiresAt)
 			if g.Expired(time.Now()) {
 				expiry = "expired"
 			}
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", g.ID, g.Name, grant.FormatScopes(g.Scopes), g.Listing, when(g.CreatedAt), when(g.LastUsed), expiry)
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n", g.ID, g.Name, grant.FormatScopes(g.Scopes), g.Listing, when(g.CreatedAt), when(g.LastUsed), expiry, describeLimits(g.Limits))
 		}
 		return table.Flush()
 	})

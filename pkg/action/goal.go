@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"hearthgate/pkg/home"
 )
@@ -46,7 +47,7 @@ func (g *Goal) addMembers(v *home.View) {
 	if g.dimsToOff() {
 		service = "turn_off"
 	}
-	plain := slices.Contains([]string{"turn_on", "turn_off", "lock", "open_cover", "close_cover"}, service)
+	plain := slices.Contains([]string{"turn_on", "turn_off", "lock", "unlock", "open_cover", "close_cover"}, service)
 	for _, member := range v.AllMembers(g.Entity) {
 		switch state := member.State(); {
 		case state == nil || state.Value == home.Unavailable:
@@ -87,7 +88,7 @@ func (g Goal) ownProgress() Progress {
 		return Unseen
 	case g.reached(now):
 		return Reached
-	case g.Entity.Domain == "cover" && g.coverMoves(now):
+	case g.Entity.Domain == "cover" && g.coverMoves(now), g.Entity.Domain == "alarm_control_panel" && now.Value == "arming" && now != g.before:
 		return Moving
 	}
 	return Unseen
@@ -156,6 +157,9 @@ var endStates = map[string][]string{
 func (g Goal) serviceReached(now *home.State) (reached, decided bool) {
 	if states, listed := endStates[g.action.Name()]; listed {
 		return slices.Contains(states, now.Value), true
+	}
+	if mode, arms := strings.CutPrefix(g.action.Name(), "alarm_control_panel.alarm_arm_"); arms {
+		return now.Value == "armed_"+mode, true
 	}
 	if g.action.Domain == "scene" {
 		return false, false // its state is when it was last used

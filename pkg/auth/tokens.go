@@ -15,8 +15,6 @@ import (
 	"log/slog"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"hearthgate/pkg/grant"
 )
@@ -61,11 +59,11 @@ func NewTokens(ctx context.Context, db *sql.DB, log *slog.Logger) (*Tokens, erro
 	return &Tokens{db, lookup, log}, nil
 }
 
-// Create stores a grant's name, scopes, listing and expiry, and returns its token, which cannot be read again.
+// Create stores a grant, and returns its token, which cannot be read again.
 func (t *Tokens) Create(ctx context.Context, g grant.Grant) (string, error) {
-	name := strings.TrimSpace(g.Name)
-	if name == "" || utf8.RuneCountInString(name) > 80 || strings.ContainsFunc(name, unicode.IsControl) {
-		return "", ErrBadName
+	name, err := checkName(g.Name)
+	if err != nil {
+		return "", err
 	}
 	id, token := strings.ToLower(rand.Text()[:10]), tokenPrefix+strings.ToLower(rand.Text())
 	expiry := sql.NullInt64{Int64: g.ExpiresAt.Unix(), Valid: !g.ExpiresAt.IsZero()}
@@ -75,8 +73,8 @@ func (t *Tokens) Create(ctx context.Context, g grant.Grant) (string, error) {
 		return "", fmt.Errorf("store the token: %w", err)
 	}
 	defer tx.Rollback() //nolint:errcheck // it does nothing after Commit
-	_, err = tx.ExecContext(ctx, `INSERT INTO grants (id, name, scopes, listing, created_at, expires_at) VALUES (?, ?, ?, ?, ?, ?)`,
-		id, name, grant.FormatScopes(g.Scopes), string(g.Listing), time.Now().Unix(), expiry)
+	_, err = tx.ExecContext(ctx, `INSERT INTO grants (id, name, scopes, listing, limits, created_at, expires_at) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+		id, name, grant.FormatScopes(g.Scopes), string(g.Listing), g.Limits.Encode(), time.Now().Unix(), expiry)
 	if err == nil {
 		_, err = tx.ExecContext(ctx, `INSERT INTO static_tokens (sha256, grant_id) VALUES (?, ?)`, digest(token), id)
 	}
@@ -97,20 +95,11 @@ func digest(token string) []byte {
 // Verify returns the grant of a token. The error is a Refusal, unless the database failed.
 func (t *Tokens) Verify(ctx context.Context, token string) (*grant.Grant, error) {
 	// Without a cancellable context the driver needs no goroutine for the query.
-	g, limits, err := scanGrant(t.lookup.QueryRowContext(context.WithoutCancel(ctx), digest(token)))
-	now := time.Now()
-	switch {
-	case errors.Is(err, sql.ErrNoRows):
-		return nil, ErrUnknown
-	case err != nil:
-		return nil, fmt.Errorf("look up the token: %w", err)
-	case !g.RevokedAt.IsZero():
-		return nil, ErrRevoked
-	case g.Expired(now):
-		return nil, ErrExpired
-	case limits != "{}":
-		return nil, ErrNewer
+	g, err := inForce(t.lookup.QueryRowContext(context.WithoutCancel(ctx), digest(token)))
+	if err != nil {
+		return nil, err
 	}
+	now := time.Now()
 	// To the minute, so that a busy client does not wear out an SD card.
 	if now.Sub(g.LastUsed) > time.Minute {
 		if _, err := t.db.ExecContext(ctx, `UPDATE grants SET last_used_at = ? WHERE id = ?`, now.Unix(), g.ID); err != nil {
@@ -118,84 +107,4 @@ func (t *Tokens) Verify(ctx context.Context, token string) (*grant.Grant, error)
 		}
 	}
 	return g, nil
-}
-
-// List returns every grant that is not revoked, oldest first.
-func (t *Tokens) List(ctx context.Context) ([]*grant.Grant, error) {
-	rows, err := t.db.QueryContext(ctx, `SELECT `+grantColumns+` FROM grants WHERE revoked_at IS NULL ORDER BY rowid`)
-	if err != nil {
-		return nil, fmt.Errorf("list the tokens: %w", err)
-	}
-	defer rows.Close()
-	var grants []*grant.Grant
-	for rows.Next() {
-		g, _, err := scanGrant(rows)
-		if err != nil {
-			return nil, fmt.Errorf("list the tokens: %w", err)
-		}
-		grants = append(grants, g)
-	}
-	return grants, rows.Err()
-}
-
-// Revoke ends the grant that has ref as its id or, failing that, as its name.
-func (t *Tokens) Revoke(ctx context.Context, ref string) (*grant.Grant, error) {
-	grants, err := t.List(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var matches []*grant.Grant
-	for _, g := range grants {
-		if strings.EqualFold(g.ID, strings.TrimSpace(ref)) {
-			matches = []*grant.Grant{g}
-			break
-		}
-		if strings.EqualFold(g.Name, strings.TrimSpace(ref)) {
-			matches = append(matches, g)
-		}
-	}
-	switch {
-	case len(matches) == 0: // ref is not repeated, in case it is a token
-		return nil, ErrNoSuchToken
-	case len(matches) > 1:
-		return nil, fmt.Errorf("%d tokens are named %q: give an id from 'hearthgate token list'", len(matches), ref)
-	}
-	if _, err := t.db.ExecContext(ctx, `UPDATE grants SET revoked_at = ? WHERE id = ?`, time.Now().Unix(), matches[0].ID); err != nil {
-		return nil, fmt.Errorf("revoke the token: %w", err)
-	}
-	return matches[0], nil
-}
-
-// RevokeAll ends every grant, and the trust in every browser. It returns how many grants were in force.
-func (t *Tokens) RevokeAll(ctx context.Context) (int64, error) {
-	result, err := t.db.ExecContext(ctx, `UPDATE grants SET revoked_at = ? WHERE revoked_at IS NULL`, time.Now().Unix())
-	if err == nil {
-		_, err = t.db.ExecContext(ctx, `DELETE FROM browser_proofs`)
-	}
-	if err != nil {
-		return 0, fmt.Errorf("revoke the tokens: %w", err)
-	}
-	return result.RowsAffected()
-}
-
-func scanGrant(row interface{ Scan(...any) error }) (g *grant.Grant, limits string, err error) {
-	g = &grant.Grant{}
-	var scopes string
-	var created, expires, used, revoked sql.NullInt64
-	if err := row.Scan(&g.ID, &g.Name, &scopes, &g.Listing, &limits, &created, &expires, &used, &revoked); err != nil {
-		return nil, "", err
-	}
-	// Not ParseScopes: a scope from a newer build grants nothing here, and is no error.
-	for scope := range strings.SplitSeq(scopes, ",") {
-		g.Scopes = append(g.Scopes, grant.Scope(scope))
-	}
-	g.CreatedAt, g.ExpiresAt, g.LastUsed, g.RevokedAt = moment(created), moment(expires), moment(used), moment(revoked)
-	return g, limits, nil
-}
-
-func moment(seconds sql.NullInt64) time.Time {
-	if !seconds.Valid {
-		return time.Time{}
-	}
-	return time.Unix(seconds.Int64, 0)
 }

@@ -64,7 +64,7 @@ func TestRefusals(t *testing.T) {
 	other, _ := open(t, dir) // as the token command does while the server runs
 	_, err = other.Revoke(t.Context(), "Revoked")
 	require.NoError(t, err)
-	_, err = db.ExecContext(t.Context(), `UPDATE grants SET limits = '{"areas":["hall"]}' WHERE name = 'limited'`)
+	_, err = db.ExecContext(t.Context(), `UPDATE grants SET limits = '{"hours":["hall"]}' WHERE name = 'limited'`)
 	require.NoError(t, err)
 
 	for token, want := range map[string]error{

@@ -2,6 +2,7 @@
 package catalogue
 
 import (
+	"maps"
 	"strconv"
 	"strings"
 
@@ -23,6 +24,17 @@ var (
 	tags    = []language.Tag{language.English, language.German}
 	matcher = language.NewMatcher(tags)
 )
+
+// table holds, by key, English and then German.
+type table = map[string][2]string
+
+var entries = func() table {
+	all := table{}
+	for _, part := range []table{generalEntries, approvalEntries, rightsEntries, activityEntries} {
+		maps.Copy(all, part)
+	}
+	return all
+}()
 
 // Match picks the language for an Accept-Language header or a language code.
 func Match(preference string) Language {

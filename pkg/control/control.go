@@ -68,7 +68,22 @@ type Settings struct {
 	LANURLs  []string `json:"lan_urls"`
 	ReadOnly bool     `json:"read_only"`
 	LogLevel string   `json:"log_level"`
+	// RateLimit is each client's calls a minute: 0 for no limit, and nil for DefaultRateLimit.
+	RateLimit *int `json:"rate_limit,omitempty"`
+	// PageLink opens the settings pages from within Home Assistant. It may be blank.
+	PageLink string `json:"page_link,omitempty"`
 }
+
+// CallsPerMinute is the rate limit in force.
+func (s Settings) CallsPerMinute() int {
+	if s.RateLimit == nil {
+		return DefaultRateLimit
+	}
+	return *s.RateLimit
+}
+
+// DefaultRateLimit is far more than a conversation needs, and far less than a loop makes.
+const DefaultRateLimit = 300
 
 // ParseLevel reads a log level. With an error it still gives the default.
 func ParseLevel(name string) (level slog.Level, err error) {

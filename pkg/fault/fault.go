@@ -18,6 +18,9 @@ const (
 	NotFound             Code = "not_found"
 	Forbidden            Code = "forbidden"
 	ConfirmationRequired Code = "confirmation_required"
+	ApprovalRequired     Code = "approval_required"
+	Conflict             Code = "conflict"
+	RateLimited          Code = "rate_limited"
 	Unavailable          Code = "unavailable"
 	OutcomeUnknown       Code = "outcome_unknown"
 	Failed               Code = "failed"
@@ -30,7 +33,9 @@ type Error struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
 	Hint    string `json:"hint,omitempty"`
-	cause   error
+	// ApprovalID comes with ApprovalRequired.
+	ApprovalID string `json:"approval_id,omitempty"`
+	cause      error
 }
 
 // New makes an error. Pass anything that the caller typed through Quote.

@@ -33,6 +33,7 @@ type Grant struct {
 	Name      string
 	Scopes    []Scope
 	Listing   Listing
+	Limits    Limits
 	CreatedAt time.Time
 	ExpiresAt time.Time // zero for never
 	LastUsed  time.Time // zero for never

@@ -1,13 +1,11 @@
-// Package guard decides what a client may cause and what it may see.
-//
-// A list of allowed services is no boundary by itself, as a scene or a relay can
-// unlock a door. So Judge follows each action to the entities that it reaches,
-// whichever tool it came from. docs/security.md says what it cannot see.
 package guard
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+
+	"hearthgate/pkg/guard/effects"
 )
 
 // allowlist is what call_service may call.
@@ -38,9 +36,8 @@ var allowlist = map[string][]string{
 	"water_heater": {"turn_on", "turn_off", "set_temperature", "set_operation_mode"},
 }
 
-// exclusions gives the reason for the services that are left out on purpose.
-// Each key lists services or whole domains; a service's own entry comes first.
-var exclusions = index(map[string]string{
+// exclusions gives the reason for the services that are left out on purpose, and that the owner may add.
+var exclusions = effects.ByService(map[string]string{
 	"lock":                      "Use control_lock.",
 	"cover":                     "Use control_cover.",
 	"siren":                     "Use control_siren.",
@@ -48,43 +45,52 @@ var exclusions = index(map[string]string{
 	"number.set_value":          "Use set_number_value.",
 	"select":                    "Use select_entity_option.",
 	"notify":                    "Use send_mobile_notification.",
+	"script":                    "Use run_script.",
+	"alarm_control_panel":       "Use arm_alarm.",
 
 	"homeassistant.turn_on homeassistant.turn_off homeassistant.toggle": "It reaches any kind of entity. Use turn_on, turn_off or control_entities.",
 
-	"alarm_control_panel hubitat.set_hsm":                                    "It controls an alarm.",
-	"camera image image_processing ai_task":                                  "Camera images are never offered.",
-	"script automation scene.apply scene.create conversation intent":         "It can run any action, unlocking included.",
-	"shell_command rest_command python_script pyscript command_line":         "It runs arbitrary commands.",
-	"mqtt zha zwave_js remote.send_command vacuum.send_command hubitat":      "It sends raw commands to devices.",
-	"homeassistant hassio backup recorder logger system_log update frontend": "It administers Home Assistant or its host.",
-	"valve": "It opens or shuts water or gas.",
+	"automation scene.apply scene.create": "It can run any action, unlocking included.",
+	"valve":                               "It opens or shuts water or gas.",
 })
 
-func index(grouped map[string]string) map[string]string {
-	reasons := map[string]string{}
-	for names, reason := range grouped {
-		for name := range strings.FieldsSeq(names) {
-			reasons[name] = reason
-		}
+// unaddable gives the reason for the services that a script of the owner's may use, but that no client may fill in.
+var unaddable = effects.ByService(map[string]string{
+	"camera image image_processing ai_task": "Camera images are never offered.",
+	"conversation intent":                   "It can run any action, unlocking included.",
+	"backup recorder logbook logger system_log update frontend group homeassistant":                                      "It administers Home Assistant or its host.",
+	"mqtt zha zwave_js matter deconz knx modbus homematic rfxtrx rflink hubitat remote.send_command vacuum.send_command": "It sends raw commands to devices.",
+})
+
+// NeverOffered says why not even the owner can let call_service call a service, or is "".
+func NeverOffered(domain, service string) string {
+	switch {
+	case domain == "homeassistant" && exclusions(domain, service) != "":
+		return ""
+	case domain == "notify" && (strings.HasPrefix(service, "mobile_app") || service == "notify" || service == "persistent_notification"),
+		domain == "persistent_notification":
+		return "It could command a phone, or pose as a request for approval. Use send_mobile_notification."
+	case strings.HasPrefix(service, "reload") && (domain != "script" || service == "reload"):
+		return unaddable("homeassistant", service)
+	case service == "send_text_command":
+		return unaddable("conversation", service)
 	}
-	return reasons
+	return cmp.Or(effects.WhyBarred(domain, service), unaddable(domain, service))
 }
 
 // Exclusion says why call_service may not call a service, or is "" if it may.
-func Exclusion(domain, service string) string {
-	if slices.Contains(allowlist[domain], service) {
+func (r *Rules) Exclusion(domain, service string) string {
+	if IsListed(domain, service) {
 		return ""
 	}
-	for _, name := range []string{domain + "." + service, domain} {
-		if reason, listed := exclusions[name]; listed {
-			return reason
-		}
+	if reason := NeverOffered(domain, service); reason != "" || r.Services[domain+"."+service] != "" {
+		return reason
 	}
-	if service == "reload" {
-		return exclusions["homeassistant"]
-	}
-	return "It is not on the list of services reviewed as safe."
+	return cmp.Or(exclusions(domain, service), "It is not on the list of services reviewed as safe. The owner can add it.")
 }
+
+// IsListed reports whether a service is on the allowlist that every home has.
+func IsListed(domain, service string) bool { return slices.Contains(allowlist[domain], service) }
 
 // Allowlist returns a copy of what call_service may call, by domain.
 func Allowlist() map[string][]string {

@@ -24,6 +24,8 @@ type Entity struct {
 	// Source is the switch that this entity shows as something else, or nil. Wrappers is the reverse.
 	Source   *Entity
 	Wrappers []*Entity
+	// Unsettled marks one whose entry may still be on its way, as just after a rename.
+	Unsettled bool
 
 	cell *cell
 }
@@ -38,6 +40,14 @@ func (e *Entity) State() *State {
 
 // Registered reports whether the entity is in the entity registry.
 func (e *Entity) Registered() bool { return e.Entry != unregistered }
+
+// Key names the entity in a way that survives a rename, where Core has one.
+func (e *Entity) Key() string { return cmp.Or(e.Entry.ID, e.ID) }
+
+// ScriptService is the name of a script's own service, which a rename leaves alone.
+func (e *Entity) ScriptService() string {
+	return cmp.Or(string(e.Entry.UniqueID), strings.TrimPrefix(e.ID, "script."))
+}
 
 // Minor is true of hidden, configuration and diagnostic entities.
 func (e *Entity) Minor() bool { return e.Entry.HiddenBy != "" || e.Entry.Category != "" }
@@ -59,10 +69,13 @@ type catalog struct {
 
 	// These cost the most to build, so each waits for its first use.
 	byName func() map[string][]*Entity
+	byKey  func() map[string]*Entity
 	index  func() *search.Index
+
+	narrowings narrowings
 }
 
-func newCatalog(shape int, cells map[string]*cell, r *registries) *catalog {
+func newCatalog(shape int, cells map[string]*cell, unsettled map[string]int, r *registries) *catalog {
 	ids := slices.Collect(maps.Keys(cells))
 	for id := range r.entries {
 		if cells[id] == nil {
@@ -71,19 +84,31 @@ func newCatalog(shape int, cells map[string]*cell, r *registries) *catalog {
 	}
 	slices.Sort(ids)
 
-	c := &catalog{
-		shape:    shape,
-		entities: make([]*Entity, len(ids)),
-		byID:     make(map[string]*Entity, len(ids)),
-		byDomain: map[string][]*Entity{},
-	}
+	entities := make([]*Entity, len(ids))
 	for i, id := range ids {
-		e := r.newEntity(id, cells[id])
-		c.entities[i], c.byID[id] = e, e
-		c.byDomain[e.Domain] = append(c.byDomain[e.Domain], e)
+		entities[i] = r.newEntity(id, cells[id])
+		_, awaited := unsettled[id]
+		entities[i].Unsettled = awaited && !entities[i].Registered()
 	}
+	c := catalogOf(entities, r)
+	c.shape = shape
 	c.linkWrappers()
+	return c
+}
+
+func catalogOf(entities []*Entity, r *registries) *catalog {
+	c := &catalog{entities: entities, byID: make(map[string]*Entity, len(entities)), byDomain: map[string][]*Entity{}}
+	for _, e := range entities {
+		c.byID[e.ID], c.byDomain[e.Domain] = e, append(c.byDomain[e.Domain], e)
+	}
 	c.byName = sync.OnceValue(c.groupByName)
+	c.byKey = sync.OnceValue(func() map[string]*Entity {
+		byKey := make(map[string]*Entity, len(entities))
+		for _, e := range entities {
+			byKey[e.Key()] = e
+		}
+		return byKey
+	})
 	c.index = sync.OnceValue(func() *search.Index {
 		return search.NewIndex(len(c.entities), func(doc int) search.Document { return r.document(c.entities[doc]) })
 	})

@@ -28,6 +28,7 @@ var sources = [partCount]source{
 	PartAreas:        {"area registry", events("area_registry_updated"), fetchAreas},
 	PartFloors:       {"floor registry", events("floor_registry_updated"), fetchFloors},
 	PartLabels:       {"label registry", events("label_registry_updated"), fetchLabels},
+	PartExposure:     {"list of what Assist may see", nil, fetchExposure},
 }
 
 func events(types ...string) []hass.Command {
@@ -108,6 +109,22 @@ func fetchLabels(ctx context.Context, conn *hass.Conn, into *registries) error {
 		row.ID = row.LabelID
 		return row.ID, &Label{row.Place}
 	})
+}
+
+func fetchExposure(ctx context.Context, conn *hass.Conn, into *registries) error {
+	var answer struct {
+		Entities map[string]map[string]bool `json:"exposed_entities"`
+	}
+	if err := conn.Query(ctx, hass.Command{"type": "homeassistant/expose_entity/list"}, &answer); err != nil {
+		return err
+	}
+	into.exposed = map[string]bool{}
+	for id, assistants := range answer.Entities {
+		if assistants["conversation"] {
+			into.exposed[id] = true
+		}
+	}
+	return nil
 }
 
 func fetchEntries(ctx context.Context, conn *hass.Conn, into *registries) error {

@@ -101,7 +101,7 @@ func (v *View) passes(e *Entity, f *Filter) bool {
 		len(f.Domains) > 0 && !slices.Contains(f.Domains, e.Domain),
 		f.Area != nil && (e.Area == nil || e.Area.ID != f.Area.ID),
 		f.Floor != nil && (e.Area == nil || e.Area.FloorID != f.Floor.ID),
-		f.Label != nil && !v.labelled(e, f.Label.ID),
+		f.Label != nil && !v.Labelled(e, f.Label.ID),
 		f.Device != nil && (e.Device == nil || e.Device.ID != f.Device.ID && e.Device.ParentID != f.Device.ID),
 		f.Class != "" && !strings.EqualFold(e.Class, f.Class),
 		f.State != "" && !e.isIn(f.State):
@@ -115,8 +115,8 @@ func (e *Entity) isIn(value string) bool {
 	return state != nil && strings.EqualFold(state.Value, value) && !e.Concealed(state)
 }
 
-// labelled follows Core: a label on a device or an area reaches its entities.
-func (v *View) labelled(e *Entity, label string) bool {
+// Labelled follows Core: a label on a device or an area reaches its entities.
+func (v *View) Labelled(e *Entity, label string) bool {
 	if slices.Contains(e.Entry.Labels, label) || e.Area != nil && slices.Contains(e.Area.Labels, label) {
 		return true
 	}

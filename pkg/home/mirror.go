@@ -8,6 +8,7 @@ package home
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"log/slog"
 	"maps"
@@ -50,13 +51,37 @@ type Mirror struct {
 	logged     string // the last outage logged, so that retries stay quiet
 	failures   int    // attempts that never got as far as a load
 
+	// unsettled holds each entity that appeared while a change of the registry was on its way, with the count to wait for.
+	unsettled       map[string]int
+	followsExposure bool
+	listeners       map[string]func(json.RawMessage)
+
 	catalogMu sync.Mutex
 	catalog   *catalog
 }
 
 // NewMirror makes a mirror, which is empty until Run has connected.
 func NewMirror(client *hass.Client, log *slog.Logger) *Mirror {
-	return &Mirror{client: client, log: log, states: stateTable{cells: map[string]*cell{}}, outage: errLoading, outageFrom: time.Now()}
+	return &Mirror{
+		client: client, log: log, states: stateTable{cells: map[string]*cell{}}, outage: errLoading, outageFrom: time.Now(),
+		unsettled: map[string]int{}, listeners: map[string]func(json.RawMessage){},
+	}
+}
+
+// Listen passes each event of one type to hear, which must not block. Call it before Run.
+func (m *Mirror) Listen(eventType string, hear func(json.RawMessage)) { m.listeners[eventType] = hear }
+
+// FollowExposure says whether View.Exposed is needed. Core does not announce the
+// exposure of an entity that has no registry entry, so that takes polling.
+func (m *Mirror) FollowExposure(follow bool) {
+	m.update(func() {
+		if s := m.session; s != nil && follow && !m.followsExposure {
+			s.dirty[PartExposure] = true
+			s.announced++
+			s.nudge()
+		}
+		m.followsExposure = follow
+	})
 }
 
 // Run keeps the mirror current until ctx ends.
@@ -193,9 +218,10 @@ func (m *Mirror) view() (*View, error) {
 	m.mu.Lock()
 	view := &View{registries: m.registries, Stale: m.stale()}
 	var cells map[string]*cell
+	var unsettled map[string]int
 	shape := m.shape
 	if view.registries != nil && (m.catalog == nil || m.catalog.shape != shape) {
-		cells = maps.Clone(m.states.cells)
+		cells, unsettled = maps.Clone(m.states.cells), maps.Clone(m.unsettled)
 	}
 	m.mu.Unlock()
 
@@ -203,7 +229,7 @@ func (m *Mirror) view() (*View, error) {
 		return nil, view.Stale.Why
 	}
 	if cells != nil { // built outside the lock, which the socket's reader needs
-		m.catalog = newCatalog(shape, cells, view.registries)
+		m.catalog = newCatalog(shape, cells, unsettled, view.registries)
 	}
 	view.catalog = m.catalog
 	return view, nil

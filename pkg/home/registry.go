@@ -58,19 +58,24 @@ func (d *Device) Name() string { return string(cmp.Or(d.OwnersName, d.GivenName)
 
 // Entry is an entry of the entity registry.
 type Entry struct {
-	ID           string   `json:"id"`
-	EntityID     string   `json:"entity_id"`
-	Platform     string   `json:"platform"`
-	DeviceID     string   `json:"device_id"`
-	AreaID       string   `json:"area_id"`
-	Labels       []string `json:"labels"`
-	Category     string   `json:"entity_category"`
-	HiddenBy     string   `json:"hidden_by"`
-	DisabledBy   string   `json:"disabled_by"`
-	OwnersName   Text     `json:"name"`
-	OriginalName Text     `json:"original_name"`
-	Options      struct {
+	ID            string   `json:"id"`
+	EntityID      string   `json:"entity_id"`
+	UniqueID      Text     `json:"unique_id"`
+	ConfigEntryID string   `json:"config_entry_id"`
+	Platform      string   `json:"platform"`
+	DeviceID      string   `json:"device_id"`
+	AreaID        string   `json:"area_id"`
+	Labels        []string `json:"labels"`
+	Category      string   `json:"entity_category"`
+	HiddenBy      string   `json:"hidden_by"`
+	DisabledBy    string   `json:"disabled_by"`
+	OwnersName    Text     `json:"name"`
+	OriginalName  Text     `json:"original_name"`
+	Options       struct {
 		SwitchAsX *SwitchAsX `json:"switch_as_x"`
+		Assist    struct {
+			Exposed bool `json:"should_expose"`
+		} `json:"conversation"`
 	} `json:"options"`
 
 	// Only get_entries has these.
@@ -123,6 +128,7 @@ const (
 	PartAreas
 	PartFloors
 	PartLabels
+	PartExposure
 	partCount
 )
 
@@ -136,5 +142,6 @@ type registries struct {
 	areas        map[string]*Area
 	floors       map[string]*Floor
 	labels       map[string]*Label
+	exposed      map[string]bool // to Assist; it is read only for entities that have no entry
 	refused      [partCount]error
 }

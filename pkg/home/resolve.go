@@ -23,6 +23,7 @@ func (v *View) Resolve(ref string, domains ...string) (*Entity, error) {
 	usable := WithoutSources(slices.DeleteFunc(slices.Clone(named), func(e *Entity) bool { return !inDomain(e) || e.cell == nil }))
 	switch {
 	case len(usable) == 1:
+		v.resolved = append(v.resolved, usable[0].ID)
 		return usable[0], nil
 	case len(usable) > 1:
 		return nil, fault.Invalid("%s is the name of %d entities: %s.", fault.Quote(ref), len(usable), describeEntities(usable)).
@@ -109,7 +110,7 @@ func (v *View) ResolveArea(ref string) (*Area, error) {
 	if err := v.Need(PartAreas, PartDevices, PartEntries); err != nil {
 		return nil, err
 	}
-	return resolve("area", ref, v.Areas(), func(a *Area) Place { return a.Place })
+	return resolve(v, "area", ref, v.Areas(), func(a *Area) Place { return a.Place })
 }
 
 // ResolveFloor finds the floor that ref names.
@@ -117,7 +118,7 @@ func (v *View) ResolveFloor(ref string) (*Floor, error) {
 	if err := v.Need(PartFloors, PartAreas, PartDevices, PartEntries); err != nil {
 		return nil, err
 	}
-	return resolve("floor", ref, v.Floors(), func(f *Floor) Place { return f.Place })
+	return resolve(v, "floor", ref, v.Floors(), func(f *Floor) Place { return f.Place })
 }
 
 // ResolveLabel finds the label that ref names.
@@ -125,7 +126,7 @@ func (v *View) ResolveLabel(ref string) (*Label, error) {
 	if err := v.Need(PartLabels, PartAreas, PartDevices, PartEntries); err != nil {
 		return nil, err
 	}
-	return resolve("label", ref, v.Labels(), func(l *Label) Place { return l.Place })
+	return resolve(v, "label", ref, v.Labels(), func(l *Label) Place { return l.Place })
 }
 
 // ResolveDevice finds the device that ref names.
@@ -134,14 +135,15 @@ func (v *View) ResolveDevice(ref string) (*Device, error) {
 		return nil, err
 	}
 	if device := v.registries.devices[search.Key(ref)]; device != nil {
+		v.resolved = append(v.resolved, device.Name())
 		return device, nil
 	}
-	return resolve("device", ref, v.Devices(), func(d *Device) Place { return Place{ID: d.ID, Name: d.Name()} })
+	return resolve(v, "device", ref, v.Devices(), func(d *Device) Place { return Place{ID: d.ID, Name: d.Name()} })
 }
 
 // resolve takes ref as an id when it is spelled exactly as one. Otherwise names
 // come first: an id outlives a rename, and may now be another area's name.
-func resolve[T any](kind, ref string, all []*T, identify func(*T) Place) (*T, error) {
+func resolve[T any](v *View, kind, ref string, all []*T, identify func(*T) Place) (*T, error) {
 	key := search.Key(ref)
 	sameKey := func(text string) bool { return search.Key(text) == key }
 	tiers := []func(Place) bool{
@@ -159,6 +161,7 @@ func resolve[T any](kind, ref string, all []*T, identify func(*T) Place) (*T, er
 			}
 		}
 		if len(found) == 1 {
+			v.resolved = append(v.resolved, identify(found[0]).Name)
 			return found[0], nil
 		}
 		if len(found) > 1 {

@@ -46,6 +46,9 @@ func (m follower) Follow(ctx context.Context, conn *hass.Conn) error {
 	m.update(func() {
 		m.session, m.outage = s, errLoading
 		m.states.hold()
+		for id := range m.unsettled {
+			m.unsettled[id] = 0
+		}
 	})
 	if err := s.subscribe(ctx); err != nil {
 		return err
@@ -84,8 +87,13 @@ func (m follower) Lost(err error) {
 func (s *session) subscribe(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, loadTimeout)
 	defer cancel()
+	for eventType, hear := range s.mirror.listeners {
+		if err := s.conn.Subscribe(ctx, events(eventType)[0], hear); err != nil && !hass.IsRefusal(err) {
+			return err
+		}
+	}
 	for part := range partCount {
-		unannounced := false
+		unannounced := sources[part].changes == nil
 		for _, command := range sources[part].changes {
 			err := s.conn.Subscribe(ctx, command, func(event json.RawMessage) { s.onChange(part, event) })
 			if err != nil && !hass.IsRefusal(err) {
@@ -114,6 +122,11 @@ func (s *session) onStates(raw json.RawMessage) {
 		return
 	}
 	s.mirror.update(func() {
+		for id := range event.Added {
+			if s.mirror.states.cells[id] == nil && (s.announced > s.fetched || !s.loaded) {
+				s.mirror.unsettled[id] = s.announced
+			}
+		}
 		if s.mirror.states.apply(event) {
 			s.mirror.shape++
 		}
@@ -139,6 +152,10 @@ func (s *session) onChange(part Part, raw json.RawMessage) {
 			s.dirtyIDs[event.Data.OldID] = struct{}{}
 		}
 	})
+	s.nudge()
+}
+
+func (s *session) nudge() {
 	select {
 	case s.wake <- struct{}{}:
 	default:
@@ -209,6 +226,7 @@ func (s *session) refresh(ctx context.Context) error {
 		dirty, ids, announced = s.dirty, slices.Collect(maps.Keys(s.dirtyIDs)), s.announced
 		s.dirty = [partCount]bool{}
 		clear(s.dirtyIDs)
+		dirty[PartExposure] = dirty[PartExposure] && m.followsExposure
 	})
 	if err := s.fetch(ctx, &next, dirty, ids); err != nil {
 		return err
@@ -219,10 +237,13 @@ func (s *session) refresh(ctx context.Context) error {
 
 	var recovered bool
 	m.update(func() {
-		m.registries, s.loaded, s.fetched = &next, true, announced
-		if len(ids) > 0 || slices.Contains(dirty[PartEntries:], true) {
+		unsettled := len(m.unsettled)
+		maps.DeleteFunc(m.unsettled, func(_ string, awaited int) bool { return awaited <= announced })
+		reshaped := len(ids) > 0 || slices.Contains(dirty[PartEntries:PartExposure], true) || len(m.unsettled) < unsettled
+		if reshaped || dirty[PartExposure] && !maps.Equal(m.registries.exposed, next.exposed) {
 			m.shape++
 		}
+		m.registries, s.loaded, s.fetched = &next, true, announced
 		if why := next.notReady(); why != nil {
 			if m.outage == nil {
 				m.outageFrom = time.Now()

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -16,7 +17,14 @@ type View struct {
 
 	registries *registries
 	catalog    *catalog
+	// part is nil for a view of the whole home.
+	part *narrowing
+	// resolved notes what the call has asked for by name.
+	resolved []string
 }
+
+// Resolved lists the ids of the entities, and the names of the places and devices, that were resolved through this view.
+func (v *View) Resolved() []string { return v.resolved }
 
 // Need fails if Core refused one of the parts.
 func (v *View) Need(parts ...Part) error {
@@ -44,6 +52,22 @@ func (v *View) TemperatureUnit(e *Entity) string {
 
 // Entity looks up an exact id. It may return one that has no state.
 func (v *View) Entity(id string) *Entity { return v.catalog.byID[id] }
+
+// ByKey looks up an Entity.Key, or an entity id.
+func (v *View) ByKey(key string) *Entity {
+	if e := v.Entity(key); e != nil {
+		return e
+	}
+	return v.catalog.byKey()[key]
+}
+
+// Exposed reports whether Assist may see the entity. It needs Mirror.FollowExposure.
+func (v *View) Exposed(e *Entity) bool {
+	if e.Registered() {
+		return e.Entry.Options.Assist.Exposed
+	}
+	return v.registries.exposed[e.ID]
+}
 
 // Entities yields, in order of id, the entities that have a state: all, or those of some domains.
 func (v *View) Entities(domains ...string) iter.Seq[*Entity] {
@@ -129,6 +153,9 @@ func (v *View) Devices() []*Device {
 	})
 }
 
+// Device looks up an exact id.
+func (v *View) Device(id string) *Device { return v.registries.devices[id] }
+
 // DeviceCount is len(Devices()), without the sorting.
 func (v *View) DeviceCount() int { return len(v.registries.devices) }
 
@@ -147,17 +174,34 @@ func (v *View) AreaOf(device *Device) *Area { return v.registries.areaOf(device)
 func (v *View) ParentOf(device *Device) *Device { return v.registries.devices[device.ParentID] }
 
 // Integrations lists the config entries in order of domain.
-func (v *View) Integrations() []*Integration { return v.registries.integrations }
+func (v *View) Integrations() []*Integration {
+	if v.part == nil {
+		return v.registries.integrations
+	}
+	return slices.DeleteFunc(slices.Clone(v.registries.integrations), func(i *Integration) bool { return !v.part.showsIntegration(i.ID) })
+}
 
 // Service describes one service, or is nil if Core has no such service.
-func (v *View) Service(domain, name string) *Service { return v.registries.services[domain][name] }
+func (v *View) Service(domain, name string) *Service {
+	if v.isHiddenScript(domain, name) {
+		return nil
+	}
+	return v.registries.services[domain][name]
+}
+
+// HasService takes a service's full name.
+func (v *View) HasService(name string) bool {
+	domain, service, _ := strings.Cut(name, ".")
+	return v.Service(domain, service) != nil
+}
 
 // ServiceDomains lists the domains that have services, in order.
 func (v *View) ServiceDomains() []string { return slices.Sorted(maps.Keys(v.registries.services)) }
 
 // Services lists the names of a domain's services, in order.
 func (v *View) Services(domain string) []string {
-	return slices.Sorted(maps.Keys(v.registries.services[domain]))
+	names := slices.Sorted(maps.Keys(v.registries.services[domain]))
+	return slices.DeleteFunc(names, func(name string) bool { return v.isHiddenScript(domain, name) })
 }
 
 func inOrder[T any](byID map[string]*T) []*T {

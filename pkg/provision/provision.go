@@ -17,13 +17,16 @@ const UserName = "Hearthgate (MCP server)"
 
 const tokenDays = 3650
 
+// IsOurs reports whether a user is one that Ensure made.
+func IsOurs(u hass.User) bool { return u.Name == UserName && u.LocalOnly && !u.Owner && !u.System }
+
 // ours lists the users that Ensure made, whole or not.
 func ours(ctx context.Context, admin *hass.Conn) ([]hass.User, error) {
 	users, err := hass.Users(ctx, admin)
 	if hass.IsRefusal(err) {
 		return nil, errors.New("the token given must be an administrator's")
 	}
-	return slices.DeleteFunc(users, func(u hass.User) bool { return u.Name != UserName || !u.LocalOnly || u.Owner || u.System }), err
+	return slices.DeleteFunc(users, func(u hass.User) bool { return !IsOurs(u) }), err
 }
 
 // Ensure leaves exactly one dedicated user. If have is its working token, nothing is

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 
 	"hearthgate/pkg/auth"
 	"hearthgate/pkg/grant"
+	"hearthgate/pkg/journal"
 )
 
 type grantKey struct{}
@@ -18,6 +20,11 @@ type grantKey struct{}
 // grantOf panics for a request that skipped authenticate, which would be a fault in the routes.
 func grantOf(ctx context.Context) *grant.Grant {
 	return ctx.Value(grantKey{}).(*grant.Grant) //nolint:forcetypeassert // see above
+}
+
+func peerOf(request *http.Request) string {
+	host, _, _ := net.SplitHostPort(request.RemoteAddr)
+	return host
 }
 
 // authenticate answers 401 to every method, since some clients probe with GET.
@@ -33,6 +40,7 @@ func (s *Server) authenticate(next echo.HandlerFunc) echo.HandlerFunc {
 		}
 		g, err := s.Tokens.Verify(request.Context(), strings.TrimSpace(token))
 		if refused, ok := errors.AsType[auth.Refusal](err); ok {
+			s.Journal.Count(journal.Entry{Kind: journal.SignIn, Targets: peerOf(request), Outcome: "invalid_token", Detail: refused.Error()})
 			c.Response().Header().Set(echo.HeaderWWWAuthenticate, fmt.Sprintf(`%s, error="invalid_token", error_description=%q`, challenge, refused))
 			return refuse(http.StatusUnauthorized, "invalid_token", refused.Error())
 		}

@@ -20,14 +20,18 @@ const (
 
 // Serve follows Core, and answers clients and the owner's pages, until ctx ends. Requests in flight then get 2 s.
 func (s *Server) Serve(ctx context.Context, clients, pages net.Listener) error {
-	// The mirror outlives ctx, because those requests still need it.
-	mirrorCtx, stopMirror := context.WithCancel(context.WithoutCancel(ctx))
-	var mirror sync.WaitGroup
-	defer mirror.Wait()
-	defer stopMirror()
-	mirror.Go(func() { s.mirror.Run(mirrorCtx) })
+	// These outlive ctx, because those requests still need them.
+	lasting, stopWorkers := context.WithCancel(context.WithoutCancel(ctx))
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	defer stopWorkers()
+	workers.Go(func() { s.mirror.Run(lasting) })
+	workers.Go(func() { s.Journal.Run(lasting) })
 
 	ctx, stop := context.WithCancel(ctx)
+	// Calls that wait for the owner are answered first, or they would be cut off.
+	defer s.Desk.Close()
+	context.AfterFunc(ctx, s.Desk.Close)
 	results := make(chan error)
 	for listener, handler := range map[net.Listener]http.Handler{clients: s.routes(), pages: s.pages()} {
 		go func() {

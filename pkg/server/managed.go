@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"hearthgate/pkg/control"
+	"hearthgate/pkg/guard/redact"
 	"hearthgate/pkg/hass"
 )
 
@@ -44,7 +45,7 @@ func RunManaged(ctx context.Context, logOutput io.Writer) (err error) {
 		level.Set(parsed)
 	}
 	setLevel(start.Status.Settings)
-	log := slog.New(slog.NewTextHandler(logOutput, &slog.HandlerOptions{Level: &level}))
+	log := redact.NewLogger(logOutput, &level)
 	s, err := New(ctx, Options{
 		Core: hass.Options{Endpoint: endpoint, Token: start.CoreToken}, DataDir: start.DataDir, Settings: start.Status.Settings, Link: link, Log: log,
 	})

@@ -25,8 +25,12 @@ func (s *Server) PagePath() (string, error) {
 func (s *Server) pages() http.Handler {
 	pages := &settings.Pages{
 		Tokens: s.Tokens, Proofs: s.proofs, Log: s.log, FormKey: []byte(rand.Text()), Time: s.homeTime,
+		Guard: s.Guard, Desk: s.Desk, Companion: s.companion, Journal: s.Journal, Mirror: s.mirror,
 		Settings: func() control.Settings { return s.rules.Load().Settings },
 		Ignored:  func() error { return s.rules.Load().ignored },
+	}
+	for _, family := range s.Runner.Registry().Limitable() {
+		pages.Families = append(pages.Families, family.Name)
 	}
 	if s.link != nil {
 		pages.Manager, pages.FormKey = s.link, s.link.Start.FormKey
@@ -35,7 +39,7 @@ func (s *Server) pages() http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case s.link != nil && r.URL.Path == control.ReadyPath:
-			_ = json.NewEncoder(w).Encode(control.Ready{Version: buildinfo.Version, Connected: s.mirror.Stale() == nil, Busy: s.Runner.Writing()})
+			_ = json.NewEncoder(w).Encode(control.Ready{Version: buildinfo.Version, Connected: s.mirror.Stale() == nil, Busy: s.Runner.Busy()})
 			return
 		case s.link != nil:
 		case !s.rules.Load().hosts.allowsHost(hostOf(r.Host)):

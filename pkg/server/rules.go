@@ -15,15 +15,21 @@ type rules struct {
 	ignored error
 }
 
+func newRules(settings control.Settings) *rules {
+	r := &rules{Settings: settings}
+	var urlErr, hostErr error
+	r.PublicURL, urlErr = parsePublicURL(settings.PublicURL)
+	r.hosts, hostErr = newHostPolicy(slices.Concat(settings.AllowedHosts, settings.LANURLs, []string{r.PublicURL}))
+	r.ignored = errors.Join(urlErr, hostErr)
+	return r
+}
+
 // Apply puts settings in force from the next request. An unusable address is left out, and is the error.
 func (s *Server) Apply(settings control.Settings) error {
-	next := &rules{Settings: settings}
-	var urlErr, hostErr error
-	next.PublicURL, urlErr = parsePublicURL(settings.PublicURL)
-	next.hosts, hostErr = newHostPolicy(slices.Concat(settings.AllowedHosts, settings.LANURLs, []string{next.PublicURL}))
-	next.ignored = errors.Join(urlErr, hostErr)
+	next := newRules(settings)
 	before := s.rules.Swap(next)
 	s.Runner.SetReadOnly(settings.ReadOnly)
+	s.Runner.SetRateLimit(settings.CallsPerMinute())
 	if s.link != nil && next.ignored != nil && (before == nil || before.ignored == nil) {
 		s.log.Error("An option is being ignored.", "cause", next.ignored)
 	}

@@ -3,6 +3,7 @@ package server
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -15,8 +16,12 @@ import (
 	"hearthgate/pkg/auth"
 	"hearthgate/pkg/buildinfo"
 	"hearthgate/pkg/control"
+	"hearthgate/pkg/guard"
+	"hearthgate/pkg/guard/approval"
+	"hearthgate/pkg/haconfig"
 	"hearthgate/pkg/hass"
 	"hearthgate/pkg/home"
+	"hearthgate/pkg/journal"
 	"hearthgate/pkg/store"
 	"hearthgate/pkg/tool"
 	"hearthgate/pkg/tools"
@@ -41,15 +46,19 @@ type Options struct {
 
 // Server is one Hearthgate.
 type Server struct {
-	Tokens *auth.Tokens
-	Runner *tool.Runner
+	Tokens  *auth.Tokens
+	Runner  *tool.Runner
+	Guard   *guard.Guard
+	Desk    *approval.Desk
+	Journal *journal.Journal
 
-	mirror  *home.Mirror
-	proofs  *auth.Proofs
-	link    *control.Link
-	rules   atomic.Pointer[rules]
-	log     *slog.Logger
-	closers []func() error
+	mirror    *home.Mirror
+	companion approval.Companion
+	proofs    *auth.Proofs
+	link      *control.Link
+	rules     atomic.Pointer[rules]
+	log       *slog.Logger
+	closers   []func() error
 }
 
 // New claims the data directory and prepares a server. The caller must Close it.
@@ -58,32 +67,52 @@ func New(ctx context.Context, options Options) (*Server, error) {
 		return nil, errors.New("the address and the token for Home Assistant must both be set")
 	}
 	s := &Server{log: options.Log, link: options.Link}
-	registry, err := tools.NewRegistry()
-	if err != nil {
-		return nil, err
-	}
-	core := hass.NewClient(options.Core)
-	s.mirror = home.NewMirror(core, s.log)
-	s.Runner = tool.NewRunner(registry, s.mirror, core, s.log)
 	// In the add-on an option can be saved long before the next start, which must then not fail.
-	if err := s.Apply(options.Settings); err != nil && s.link == nil {
+	if err := newRules(options.Settings).ignored; err != nil && s.link == nil {
 		return nil, err
 	}
-	if err := s.openData(ctx, options.DataDir); err != nil {
+	if err := s.assemble(ctx, options); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
+	_ = s.Apply(options.Settings) // it logs, and the page shows, what it left out
 	return s, nil
 }
 
-func (s *Server) openData(ctx context.Context, dir string) error {
-	db, err := store.Open(ctx, dir)
+func (s *Server) assemble(ctx context.Context, options Options) error {
+	registry, err := tools.NewRegistry()
 	if err != nil {
 		return err
+	}
+	db, err := s.openData(ctx, options.DataDir)
+	if err != nil {
+		return err
+	}
+	core := hass.NewClient(options.Core)
+	s.mirror = home.NewMirror(core, s.log)
+	rulebook, err := guard.OpenRulebook(ctx, db, func(rules *guard.Rules) { s.mirror.FollowExposure(rules.FollowAssist) })
+	if err != nil {
+		return err
+	}
+	s.Guard = &guard.Guard{Rulebook: rulebook, Configs: haconfig.NewLibrary(core)}
+	s.Journal = journal.New(db, s.log)
+	s.companion = approval.Companion{Core: core, Mirror: s.mirror, Rules: rulebook.Rules, PageLink: func() string { return s.rules.Load().PageLink }}
+	s.Desk = approval.NewDesk(s.companion, s.Journal, s.log)
+	s.mirror.Listen(approval.AnswerEvent, s.Desk.Hear)
+	s.Runner = tool.NewRunner(tool.Parts{
+		Registry: registry, Mirror: s.mirror, Core: core, Guard: s.Guard, Desk: s.Desk, Journal: s.Journal, Grants: s.Tokens, Log: s.log,
+	})
+	return nil
+}
+
+func (s *Server) openData(ctx context.Context, dir string) (*sql.DB, error) {
+	db, err := store.Open(ctx, dir)
+	if err != nil {
+		return nil, err
 	}
 	s.closers = append(s.closers, db.Close)
 	release, err := store.LockForServer(dir)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	s.closers = append(s.closers, release)
 	s.proofs = auth.NewProofs(db, func(code string) {
@@ -91,7 +120,7 @@ func (s *Server) openData(ctx context.Context, dir string) error {
 		_ = s.log.Handler().Handle(ctx, slog.NewRecord(time.Now(), slog.LevelInfo, "Code for the settings page: "+code, 0))
 	})
 	s.Tokens, err = auth.NewTokens(ctx, db, s.log)
-	return err
+	return db, err
 }
 
 // Close releases the data directory.

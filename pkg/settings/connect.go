@@ -9,6 +9,7 @@ import (
 
 	"hearthgate/pkg/auth"
 	"hearthgate/pkg/grant"
+	"hearthgate/pkg/journal"
 	"hearthgate/pkg/settings/frame"
 )
 
@@ -26,18 +27,12 @@ type connectForm struct {
 	Full                          bool
 }
 
-type tokenRow struct {
-	ID, Name, LastUsed string
-	Writes             bool
-}
-
 type connectData struct {
 	Form      connectForm
 	Clients   []Snippet
 	Addresses []string
 	ReadOnly  bool
 	Ignored   error
-	Tokens    []tokenRow
 }
 
 func (p *Pages) addresses() (addresses []string) {
@@ -55,19 +50,7 @@ func (p *Pages) showConnect(w http.ResponseWriter, r *http.Request) {
 }
 
 func (p *Pages) renderConnect(w http.ResponseWriter, r *http.Request, status int, form connectForm, faults map[string]string) {
-	grants, err := p.Tokens.List(r.Context())
-	if err != nil {
-		p.fail(w, r, err)
-		return
-	}
-	data := connectData{Form: form, Clients: Snippets("", ""), Addresses: p.addresses(), ReadOnly: p.Settings().ReadOnly, Ignored: p.Ignored()}
-	for _, g := range grants {
-		row := tokenRow{ID: g.ID, Name: g.Name, Writes: g.Has(grant.Write)}
-		if !g.LastUsed.IsZero() {
-			row.LastUsed = p.Time(r.Context(), g.LastUsed)
-		}
-		data.Tokens = append(data.Tokens, row)
-	}
+	data := connectData{Form: form, Clients: Snippets("", ""), Addresses: p.addresses(), ReadOnly: p.isReadOnly(), Ignored: p.Ignored()}
 	p.frame.Render(w, r, status, connectPage, frame.Page{Here: "connect", Faults: faults, Data: data})
 }
 
@@ -105,18 +88,11 @@ func (p *Pages) createToken(w http.ResponseWriter, r *http.Request) {
 		p.fail(w, r, err)
 	default:
 		p.Log.Info("A token was created on the page.", "client", g.Name)
+		p.record(r, journal.Entry{Client: g.Name, Tool: "create_token"})
 		data := map[string]any{"Name": g.Name, "Token": token, "Address": form.Address}
 		if client >= 0 {
 			data["Snippet"] = Snippets(form.Address, token)[client]
 		}
 		p.frame.Render(w, r, http.StatusOK, tokenPage, frame.Page{Here: "connect", Data: data})
 	}
-}
-
-func (p *Pages) revokeToken(w http.ResponseWriter, r *http.Request) {
-	if _, err := p.Tokens.Revoke(r.Context(), r.PostFormValue("id")); err != nil && !errors.Is(err, auth.ErrNoSuchToken) {
-		p.fail(w, r, err)
-		return
-	}
-	frame.Go(w, "connect")
 }

@@ -40,11 +40,11 @@ func signedIn(t *testing.T) (*servertest.Rig, *pagetest.Browser) {
 func TestTheLinkSignsOneBrowserInOnce(t *testing.T) {
 	rig, link := start(t)
 	stranger := pagetest.New(rig.PagesURL + "/")
-	assert.NotContains(t, stranger.Get(t.Context(), "connect").Text(), "Revoke")
+	assert.NotContains(t, stranger.Get(t.Context(), "connect").Text(), "Create token")
 	_, _, err := stranger.CreateToken(t.Context(), "address", address)
 	require.ErrorContains(t, err, "403")
 
-	assert.Contains(t, pagetest.New(rig.PagesURL+"/").Get(t.Context(), "verify?code=+"+strings.ToLower(link[len("verify?code="):])).Text(), "Revoke")
+	assert.Contains(t, pagetest.New(rig.PagesURL+"/").Get(t.Context(), "verify?code=+"+strings.ToLower(link[len("verify?code="):])).Text(), "Create token")
 	assert.Contains(t, stranger.Get(t.Context(), link).Text(), "That is not the code")
 }
 
@@ -67,7 +67,7 @@ func TestATokenIsShownOnceAndHasTheRightsChosen(t *testing.T) {
 	assert.Equal(t, "no-store", made.Header.Get("Cache-Control"))
 	mcptest.Connect(t, rig.URL, token).Fails("turn_on", `{"entity_id":"light.hall"}`, fault.Forbidden)
 
-	list := browser.Get(t.Context(), "connect")
+	list := browser.Get(t.Context(), "clients")
 	assert.NotContains(t, list.HTML, token)
 	assert.NotContains(t, made.HTML+list.HTML, "<script>")
 	id := list.Find(`value="(\w+)" aria-label="Revoke: &lt;script`)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
+	"slices"
 
 	"hearthgate/pkg/auth"
 	"hearthgate/pkg/control"
@@ -55,9 +56,9 @@ func (p *Pages) askForCode(w http.ResponseWriter, r *http.Request, status int, h
 
 // verify takes the code from the form, or from the link that a standalone server prints.
 func (p *Pages) verify(w http.ResponseWriter, r *http.Request) {
-	next := "connect"
-	if r.FormValue("next") == "updates" && p.Manager != nil {
-		next = "updates"
+	next := r.FormValue("next")
+	if !slices.Contains(p.frame.Tabs, next) {
+		next = p.firstPage()
 	}
 	code := r.PostFormValue("code")
 	if p.Manager == nil {

@@ -2,6 +2,7 @@ package simhome
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 )
@@ -12,6 +13,7 @@ type command struct {
 	ID        int      `json:"id"`
 	Type      string   `json:"type"`
 	EventType string   `json:"event_type"`
+	Entity    string   `json:"entity_id"`
 	Entities  []string `json:"entity_ids"`
 	Domain    string   `json:"domain"`
 	Service   string   `json:"service"`
@@ -68,9 +70,14 @@ func (h *Home) run(s *socket, c *command) (any, *refusal) {
 	case "get_config":
 		return h.config(), nil
 	case "get_services":
-		return describeServices(), nil
+		return h.describeServices(), nil
 	case "call_service":
 		return h.callService(c)
+	case "automation/config", "script/config":
+		if e := h.entities[c.Entity]; e != nil && e.Config != "" {
+			return Object{"config": json.RawMessage(e.Config)}, nil
+		}
+		return nil, &refusal{"not_found", "Entity not found"}
 	case "config_entries/get":
 		return []Object{{"entry_id": "demo", "domain": "demo", "title": "Simulated home", "state": "loaded", "source": "user"}}, nil
 	case "config/area_registry/list", "config/floor_registry/list", "config/label_registry/list", "config/device_registry/list":

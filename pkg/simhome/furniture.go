@@ -64,6 +64,13 @@ func (h *Home) furnish() {
 		{ID: "cover.garage_door", Name: "Garage Door", Area: "garage", State: "open", Attributes: Object{"device_class": "garage", "current_position": 100}},
 		{ID: "cover.living_room_blind", Name: "Living Room Blind", Area: "living_room", State: "open", Attributes: Object{"device_class": "blind", "current_position": 100}},
 		{ID: "media_player.living_room", Name: "Living Room Speaker", Area: "living_room", State: "paused", Attributes: Object{"volume_level": 0.3}},
+		{ID: "alarm_control_panel.house", Name: "House Alarm", Area: "hall", State: "disarmed"},
+		{ID: "script.movie_time", Name: "Movie Time", State: "off", Config: `{"sequence":[
+			{"action":"light.turn_off","target":{"entity_id":"light.living_room"}},
+			{"action":"cover.close_cover","target":{"entity_id":"cover.living_room_blind"}}]}`},
+		{ID: "script.welcome_home", Name: "Welcome Home", State: "off", Config: `{"sequence":[
+			{"action":"light.turn_on","target":{"entity_id":"light.hall"}},
+			{"action":"lock.unlock","target":{"entity_id":"lock.front_door"}}]}`},
 		{ID: "input_boolean.guest_mode", Name: "Guest Mode", State: "off"},
 		{ID: "climate.thermostat", Name: "Thermostat", Device: "thermostat", State: "heat", Attributes: Object{
 			"current_temperature": 20.5, "temperature": 21, "min_temp": 7, "max_temp": 30, "supported_features": 25,

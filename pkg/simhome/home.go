@@ -26,6 +26,8 @@ type Entity struct {
 	Labels     []string
 	// Entry adds to, or replaces, fields of the registry entry.
 	Entry Object
+	// Config is an automation's or a script's, as JSON. Only a script's plain top-level calls are run.
+	Config string
 
 	changed, updated float64
 }

@@ -1,6 +1,7 @@
 package simhome
 
 import (
+	"encoding/json"
 	"math"
 	"strings"
 	"time"
@@ -88,11 +89,12 @@ var (
 )
 
 var services = map[string]map[string]service{
-	"light":         switching(lightOn, lightOff),
-	"switch":        switching(becomes("on", ""), becomes("off", "")),
-	"input_boolean": switching(becomes("on", ""), becomes("off", "")),
-	"fan":           switching(becomes("on", "percentage"), becomes("off", "")),
-	"lock":          {"lock": becomes("locked", ""), "unlock": becomes("unlocked", "")},
+	"light":               switching(lightOn, lightOff),
+	"switch":              switching(becomes("on", ""), becomes("off", "")),
+	"input_boolean":       switching(becomes("on", ""), becomes("off", "")),
+	"fan":                 switching(becomes("on", "percentage"), becomes("off", "")),
+	"lock":                {"lock": becomes("locked", ""), "unlock": becomes("unlocked", "")},
+	"alarm_control_panel": {"alarm_arm_away": becomes("armed_away", ""), "alarm_arm_home": becomes("armed_home", "")},
 	"cover": {
 		"open_cover":         moves("", func(*Entity, Object) any { return 100.0 }),
 		"close_cover":        moves("", func(*Entity, Object) any { return 0.0 }),
@@ -118,8 +120,14 @@ var services = map[string]map[string]service{
 	}}},
 }
 
-func describeServices() Object {
-	domains := Object{}
+func (h *Home) describeServices() Object {
+	scripts := Object{}
+	for id := range h.entities {
+		if name, isScript := strings.CutPrefix(id, "script."); isScript {
+			scripts[name] = Object{}
+		}
+	}
+	domains := Object{"script": scripts}
 	for domain, offered := range services {
 		described := Object{}
 		for name, s := range offered {
@@ -134,9 +142,32 @@ func describeServices() Object {
 	return domains
 }
 
+func runScript(h *Home, script *Entity, _ Object) {
+	var config struct {
+		Sequence []struct {
+			Action string
+			Target struct {
+				Entity string `json:"entity_id"`
+			}
+			Data Object
+		}
+	}
+	_ = json.Unmarshal([]byte(script.Config), &config) // other steps are skipped
+	for _, step := range config.Sequence {
+		domain, name, _ := strings.Cut(step.Action, ".")
+		if s, e := services[domain][name], h.entities[step.Target.Entity]; s.apply != nil && e != nil {
+			s.apply(h, e, step.Data)
+		}
+	}
+	h.set(script, "off", Object{"last_triggered": time.Now().UTC().Format(time.RFC3339Nano)})
+}
+
 // callService skips missing and unavailable entities and still succeeds, as Core does.
 func (h *Home) callService(c *command) (any, *refusal) {
 	s, found := services[c.Domain][c.Service]
+	if script := h.entities["script."+c.Service]; c.Domain == "script" && script != nil {
+		s, found, c.Target.Entities = service{apply: runScript}, true, []string{script.ID}
+	}
 	if !found {
 		return nil, &refusal{"not_found", "Service " + c.Domain + "." + c.Service + " not found."}
 	}

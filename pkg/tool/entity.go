@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"hearthgate/pkg/fault"
-	"hearthgate/pkg/guard"
+	"hearthgate/pkg/guard/redact"
 	"hearthgate/pkg/home"
 )
 
@@ -46,12 +46,12 @@ var headlines = map[string][]string{
 var timeDomains = []string{"button", "datetime", "event", "input_button", "scene"}
 
 // Summarise gives an entity's state with its headline attributes, and any named in also.
-func Summarise(v *home.View, e *home.Entity, also ...string) Entity {
+func Summarise(lens redact.Lens, e *home.Entity, also ...string) Entity {
 	state := e.State()
-	summary := Identify(v, e, state)
+	summary := Identify(lens, e, state)
 	for _, key := range slices.Concat(headlines[e.Domain], also) {
 		if value := state.JSON(key); value != "" && len(value) <= maxHeadline {
-			summary.Show(v, e, key, value)
+			summary.Show(lens, e, key, value)
 		}
 	}
 	delete(summary.Attributes, "brightness") // the percentage says it
@@ -59,16 +59,16 @@ func Summarise(v *home.View, e *home.Entity, also ...string) Entity {
 }
 
 // Identify gives an entity's state with no attributes.
-func Identify(v *home.View, e *home.Entity, state *home.State) Entity {
+func Identify(lens redact.Lens, e *home.Entity, state *home.State) Entity {
 	shown := Entity{
 		ID:    e.ID,
 		Name:  e.Name,
-		State: guard.ShownState(e, state),
+		State: lens.State(e, state),
 		Unit:  fault.Shorten(state.Text("unit_of_measurement"), maxHeadline),
 		Class: fault.Shorten(e.Class, maxHeadline),
 	}
 	if e.Class == "timestamp" || slices.Contains(timeDomains, e.Domain) {
-		shown.State = inHomeTime(v, shown.State)
+		shown.State = inHomeTime(lens.Home, shown.State)
 	}
 	if e.Area != nil {
 		shown.Area = e.Area.Name
@@ -77,11 +77,14 @@ func Identify(v *home.View, e *home.Entity, state *home.State) Entity {
 }
 
 // Show adds one attribute, redacted, with whatever a reader needs to interpret it.
-func (shown *Entity) Show(v *home.View, e *home.Entity, key, value string) {
+func (shown *Entity) Show(lens redact.Lens, e *home.Entity, key, value string) {
+	v := lens.Home
+	if value = lens.Attribute(key, value); value == "" {
+		return
+	}
 	if shown.Attributes == nil {
 		shown.Attributes = Attributes{}
 	}
-	value = guard.ShownAttribute(key, value)
 	if text, quoted := strings.CutPrefix(value, `"`); quoted {
 		value = `"` + inHomeTime(v, strings.TrimSuffix(text, `"`)) + `"`
 	}

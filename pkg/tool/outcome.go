@@ -6,7 +6,7 @@ import (
 
 	"hearthgate/pkg/action"
 	"hearthgate/pkg/fault"
-	"hearthgate/pkg/home"
+	"hearthgate/pkg/guard/redact"
 )
 
 // MaxOutcomeRows is how many entities a write reports one by one.
@@ -39,7 +39,7 @@ func missedBy(goals []action.Goal) (missed []string) {
 	return slices.Compact(missed)
 }
 
-func observe(v *home.View, goals []action.Goal) Outcome {
+func observe(lens redact.Lens, goals []action.Goal) Outcome {
 	if len(goals) == 0 {
 		return Outcome{Status: statuses[action.Unseen]}
 	}
@@ -69,7 +69,7 @@ func observe(v *home.View, goals []action.Goal) Outcome {
 		outcome.Total, seen = len(seen), seen[:MaxOutcomeRows]
 	}
 	for _, s := range seen {
-		observed := Observed{Entity: Summarise(v, s.Entity, s.Attributes()...)}
+		observed := Observed{Entity: Summarise(lens, s.Entity, s.Attributes()...)}
 		if least != most {
 			observed.Status = statuses[s.progress]
 		}

@@ -62,6 +62,11 @@ func (r *Registry) check(t *Tool) error {
 // Families lists the families in the order declared.
 func (r *Registry) Families() []Family { return r.families }
 
+// Limitable lists the families that a grant can be limited to.
+func (r *Registry) Limitable() []Family {
+	return slices.DeleteFunc(slices.Clone(r.families), func(f Family) bool { return f.Name == catalogueName || f.Tools[0].AboutAccess })
+}
+
 // Tools lists every tool in the order declared.
 func (r *Registry) Tools() []*Tool { return r.tools }
 
@@ -71,12 +76,6 @@ func (r *Registry) Lookup(name string) (*Tool, error) {
 		return t, nil
 	}
 	return nil, home.NoSuch("tool", name, slices.Sorted(maps.Keys(r.byName)))
-}
-
-// offered reports whether the grant allows a tool and the home has a use for it.
-// A home that is not known in full hides nothing, as clients keep a list for long.
-func (t *Tool) offered(g *grant.Grant, v *home.View) bool {
-	return t.Risk.missingScope(g) == "" && (len(t.needs) == 0 || v == nil || v.Stale != nil || v.Has(t.needs...))
 }
 
 func (r *Registry) listing(style grant.Listing) []*Tool {

@@ -1,6 +1,6 @@
 // Package tool declares tools, and runs every call along one path:
 //
-//	scope → coerce and validate → resolve → check and judge → confirm → send → verify → redact and bound → log
+//	rate → grant → coerce and validate → resolve → check and judge → confirm → approve → journal → send → verify → redact and bound
 //
 // A tool is a plain function from a struct to a struct. It is given a Call,
 // whose Act is its only way to change the home, so no tool can skip a step.
@@ -56,6 +56,10 @@ type Spec struct {
 	Everyday bool
 	// MayConfirm lists the confirmed argument on a Write tool that can close an entrance.
 	MayConfirm bool
+	// AboutAccess marks a tool about the client itself, which every grant may call, with or without a home.
+	AboutAccess bool
+	// AfterWrites lists a tool that reads only for a client that may write.
+	AfterWrites bool
 }
 
 // Tool is a declared tool.

@@ -30,7 +30,7 @@ func TestALargeHomeIsPagedWholeAndReadsCostCoreNothing(t *testing.T) {
 		path  string
 		total int
 	}{
-		"list_entities": {"entities.#.entity_id", 3000}, "list_registry_entities": {"entities.#.entity_id", 3000}, "list_devices": {"devices.#.device_id", 598},
+		"list_entities": {"entities.#.entity_id", 3000}, "list_registry_entities": {"entities.#.entity_id", 3000}, "list_devices": {"devices.#.device_id", 597},
 	} {
 		seen := map[string]bool{}
 		for cursor := ""; ; {

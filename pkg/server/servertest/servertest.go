@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hearthgate/pkg/grant"
+	"hearthgate/pkg/guard"
 	"hearthgate/pkg/hass"
 	"hearthgate/pkg/mcpclient/mcptest"
 	"hearthgate/pkg/server"
@@ -47,6 +48,7 @@ func Start(t testing.TB, home *simhome.Home, setups ...Setup) *Rig {
 	require.NoError(t, err)
 
 	options := server.Options{Core: hass.Options{Endpoint: endpoint, Token: core.Token}, DataDir: t.TempDir(), Log: slog.New(slog.DiscardHandler)}
+	options.RateLimit = new(0) // tests poll
 	for _, setup := range setups {
 		if setup.Options != nil {
 			setup.Options(&options)
@@ -54,6 +56,10 @@ func Start(t testing.TB, home *simhome.Home, setups ...Setup) *Rig {
 	}
 	s, err := server.New(t.Context(), options)
 	require.NoError(t, err)
+	require.NoError(t, s.Guard.Change(t.Context(), func(rules *guard.Rules) error {
+		rules.WaitSeconds = new(0) // nobody is there to approve
+		return nil
+	}))
 	for _, setup := range setups {
 		if setup.Server != nil {
 			setup.Server(s)
@@ -85,6 +91,25 @@ func (r *Rig) NewToken(listing grant.Listing, scopes ...grant.Scope) string {
 	token, err := r.Server.Tokens.Create(r.t.Context(), grant.Grant{Name: "test", Scopes: scopes, Listing: listing})
 	require.NoError(r.t, err)
 	return token
+}
+
+// Limited connects a client with all scopes and some limits, and returns its grant's id.
+func (r *Rig) Limited(limits grant.Limits) (client *mcptest.Client, id string) {
+	r.t.Helper()
+	token, err := r.Server.Tokens.Create(r.t.Context(), grant.Grant{Name: "limited", Scopes: []grant.Scope{grant.Read, grant.Write}, Listing: grant.Full, Limits: limits})
+	require.NoError(r.t, err)
+	g, err := r.Server.Tokens.Verify(r.t.Context(), token)
+	require.NoError(r.t, err)
+	return mcptest.Connect(r.t, r.URL, token), g.ID
+}
+
+// Rule changes the owner's rules.
+func (r *Rig) Rule(change func(*guard.Rules)) {
+	r.t.Helper()
+	require.NoError(r.t, r.Server.Guard.Change(r.t.Context(), func(rules *guard.Rules) error {
+		change(rules)
+		return nil
+	}))
 }
 
 // As connects another client.

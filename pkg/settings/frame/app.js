@@ -16,7 +16,7 @@ let edited = false;
 document.addEventListener("input", () => (edited = true));
 
 async function watch() {
-  const response = await fetch("status").catch(() => null);
+  const response = await fetch("status?page=" + page.here).catch(() => null);
   // Each request with a dead sign-in counts towards Home Assistant's IP ban.
   if (response?.status === 401 || response?.status === 403) {
     document.getElementById("expired").hidden = false;

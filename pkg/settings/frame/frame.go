@@ -68,6 +68,11 @@ func (p Page) Advice(failure *control.Failure) string {
 // User is who the request is from. Only a listener that has checked this may pass the header on.
 func User(r *http.Request) string { return r.Header.Get(control.UserHeader) }
 
+// LanguageOf is the language that the browser asks for.
+func LanguageOf(r *http.Request) catalogue.Language {
+	return catalogue.Match(r.Header.Get("Accept-Language"))
+}
+
 func (f Frame) formToken(r *http.Request) string {
 	mac := hmac.New(sha256.New, f.Key)
 	mac.Write([]byte(User(r)))
@@ -76,7 +81,7 @@ func (f Frame) formToken(r *http.Request) string {
 
 // Render writes a page.
 func (f Frame) Render(w http.ResponseWriter, r *http.Request, status int, templates *template.Template, page Page) {
-	page.Language, page.Tabs, page.FormToken = catalogue.Match(r.Header.Get("Accept-Language")), f.Tabs, f.formToken(r)
+	page.Language, page.Tabs, page.FormToken = LanguageOf(r), f.Tabs, f.formToken(r)
 	var html bytes.Buffer
 	if err := templates.Execute(&html, page); err != nil {
 		panic(err) // a fault in a template; the server logs it
@@ -132,7 +137,7 @@ func Fingerprint(updates control.Updates) string {
 }
 
 // WriteStatus answers a page that is watching.
-func WriteStatus(w http.ResponseWriter, updates control.Updates) {
+func WriteStatus(w http.ResponseWriter, fingerprint string, percent int) {
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(map[string]any{"fingerprint": Fingerprint(updates), "percent": updates.Percent}) // the browser may be gone
+	_ = json.NewEncoder(w).Encode(map[string]any{"fingerprint": fingerprint, "percent": percent}) // the browser may be gone
 }

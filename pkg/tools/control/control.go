@@ -26,7 +26,7 @@ func Family() tool.Family {
 		}, controlLight),
 		tool.New(tool.Spec{
 			Name: "control_cover", Title: "Control a cover", Risk: tool.Write, Idempotent: true, Everyday: true, MayConfirm: true,
-			Doc: "Moves a blind, shutter, curtain or awning. A garage door, gate or door cannot be opened, and closing one needs confirmed.",
+			Doc: "Moves a blind, shutter, curtain or awning. Opening a garage door, gate or door waits for the owner's approval, and closing one needs confirmed.",
 		}, controlCover),
 		tool.New(tool.Spec{
 			Name: "control_entities", Title: "Control an area, floor or label", Risk: tool.Write, Everyday: true, MayConfirm: true,
@@ -35,7 +35,7 @@ func Family() tool.Family {
 		}, controlEntities),
 		tool.New(tool.Spec{
 			Name: "activate_scene", Title: "Activate a scene", Risk: tool.Write, Idempotent: true, Everyday: true,
-			Doc: "Activates a scene, unless it could unlock, open an entrance or disarm.",
+			Doc: "Activates a scene.",
 		}, activateScene),
 		tool.New(tool.Spec{
 			Name: "call_service", Title: "Call a service", Risk: tool.Write, Everyday: true,
@@ -59,7 +59,7 @@ func Family() tool.Family {
 		}, pressButton),
 		tool.New(tool.Spec{
 			Name: "control_lock", Title: "Control a lock", Risk: tool.Destructive, Idempotent: true,
-			Doc: "Locks a door lock. Unlocking and opening are refused.",
+			Doc: "Locks a door lock. Unlocking and opening wait for the owner's approval.",
 		}, controlLock),
 		tool.New(tool.Spec{
 			Name: "control_siren", Title: "Control a siren", Risk: tool.Destructive,

@@ -12,6 +12,7 @@ import (
 	"hearthgate/pkg/action"
 	"hearthgate/pkg/fault"
 	"hearthgate/pkg/guard"
+	"hearthgate/pkg/guard/effects"
 	"hearthgate/pkg/home"
 	"hearthgate/pkg/tool"
 )
@@ -24,23 +25,33 @@ const (
 type serviceInput struct {
 	Domain  tool.ID `json:"domain"`
 	Service tool.ID `json:"service"`
-	Target  struct {
+	Target  *struct {
 		Entities []string `json:"entity_id" min:"1" max:"5"`
-	} `json:"target" jsonschema:"For an area, floor or label, use control_entities."`
+	} `json:"target,omitempty" jsonschema:"For an area, floor or label, use control_entities."`
 	Data tool.Object `json:"data,omitempty"`
 }
 
 func callService(ctx context.Context, call *tool.Call, in serviceInput) (tool.Outcome, error) {
 	domain := string(in.Domain)
 	service := strings.TrimPrefix(string(in.Service), domain+".")
-	if reason := guard.Exclusion(domain, service); reason != "" {
+	if reason := call.Rules.Exclusion(domain, service); reason != "" {
 		return tool.Outcome{}, excluded(call.Home, domain, service, reason)
 	}
 	data, err := serviceData(in.Data)
 	if err != nil {
 		return tool.Outcome{}, err
 	}
-	entities, err := serviceTargets(call.Home, domain, in.Target.Entities)
+	// A service that the owner added may be an integration's, for entities of any domain or for none.
+	var domains []string
+	if effects.ActsOnOwnDomain(domain, service) {
+		domains = []string{domain}
+	}
+	var entities []*home.Entity
+	if in.Target != nil {
+		entities, err = serviceTargets(call.Home, domains, in.Target.Entities)
+	} else if domains != nil {
+		err = fault.Invalid("target is required.").WithHint("Blank does not mean everything.")
+	}
 	if err != nil {
 		return tool.Outcome{}, err
 	}
@@ -58,7 +69,7 @@ func excluded(v *home.View, domain, service, reason string) error {
 	return refusal.WithHint("list_services shows what is allowed.")
 }
 
-func serviceTargets(v *home.View, domain string, refs []string) ([]*home.Entity, error) {
+func serviceTargets(v *home.View, domains []string, refs []string) ([]*home.Entity, error) {
 	var entities []*home.Entity
 	for _, ref := range refs {
 		// Core takes ids joined by commas, but a name may hold a comma too.
@@ -67,7 +78,7 @@ func serviceTargets(v *home.View, domain string, refs []string) ([]*home.Entity,
 			pieces = []string{ref}
 		}
 		for _, piece := range pieces {
-			e, err := v.Resolve(piece, domain)
+			e, err := v.Resolve(piece, domains...)
 			if err != nil {
 				return nil, err
 			}

@@ -95,7 +95,7 @@ func getDevice(_ context.Context, call *tool.Call, in getDeviceInput) (deviceOut
 	}
 	entities := v.Select(home.Filter{Device: device})
 	out := deviceOutput{deviceRow: describeDevice(v, device), Firmware: device.Firmware, Labels: device.Labels}
-	out.entityList, err = pageOfEntities(v, entities, v.AreaOf(device), in.Cursor, len(entities))
+	out.entityList, err = pageOfEntities(call.Lens, entities, v.AreaOf(device), in.Cursor, len(entities))
 	if len(v.Select(home.Filter{Device: device, Stateless: true})) > len(entities) {
 		out.Note = "It also has disabled entities, which list_registry_entities shows."
 	}

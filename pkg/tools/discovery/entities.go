@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"hearthgate/pkg/guard/redact"
 	"hearthgate/pkg/home"
 	"hearthgate/pkg/tool"
 )
@@ -31,9 +32,9 @@ type entityList struct {
 func entityID(e *home.Entity) string { return e.ID }
 
 // pageOfEntities leaves out the area where every row would repeat the one asked for.
-func pageOfEntities(v *home.View, entities []*home.Entity, shared *home.Area, cursor tool.Cursor, limit int) (list entityList, err error) {
+func pageOfEntities(lens redact.Lens, entities []*home.Entity, shared *home.Area, cursor tool.Cursor, limit int) (list entityList, err error) {
 	list.Entities, list.Page, err = tool.Paginate(entities, cursor, limit, entityID, func(e *home.Entity) any {
-		row := tool.Summarise(v, e)
+		row := tool.Summarise(lens, e)
 		if shared != nil && e.Area != nil && e.Area.ID == shared.ID {
 			row.Area = ""
 		}
@@ -53,7 +54,7 @@ func listEntities(_ context.Context, call *tool.Call, in listEntitiesInput) (ent
 	if err != nil {
 		return entityList{}, err
 	}
-	list, err := pageOfEntities(call.Home, call.Home.Select(filter), filter.Area, in.Cursor, in.Limit)
+	list, err := pageOfEntities(call.Lens, call.Home.Select(filter), filter.Area, in.Cursor, in.Limit)
 	if list.Total == 0 {
 		list.Note = whatToTry(call.Home, filter, "Nothing matches all of the filters. Drop one, or use search_entities.")
 	}
@@ -93,7 +94,7 @@ func searchEntities(_ context.Context, call *tool.Call, in searchInput) (entityL
 		matching, _ := v.Search(in.Query, home.Filter{Domains: filter.Domains})
 		strays = slices.DeleteFunc(strays, func(e *home.Entity) bool { return !slices.Contains(matching, e) })
 	}
-	list, err := pageOfEntities(v, found, filter.Area, in.Cursor, in.Limit)
+	list, err := pageOfEntities(call.Lens, found, filter.Area, in.Cursor, in.Limit)
 	list.Note = tool.Sentences(note, tool.UnassignedNote(strays))
 	return list, err
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"hearthgate/pkg/fault"
+	"hearthgate/pkg/guard/redact"
 	"hearthgate/pkg/home"
 	"hearthgate/pkg/tool"
 )
@@ -20,8 +21,12 @@ type integrationRow struct {
 	Disabled bool   `json:"disabled,omitempty"`
 }
 
-func describeIntegration(i *home.Integration) any {
-	return integrationRow{i.ID, i.Domain, fault.Shorten(string(i.Title), 80), i.State, fault.Shorten(string(i.Reason), 160), i.DisabledBy != ""}
+func describeIntegration(lens redact.Lens, i *home.Integration) any {
+	// Masking comes first, as half a secret has no shape to know it by.
+	shown := func(text home.Text, limit int) string {
+		return fault.Shorten(redact.Text(lens.Message(string(text))), limit)
+	}
+	return integrationRow{i.ID, i.Domain, shown(i.Title, 80), i.State, shown(i.Reason, 160), i.DisabledBy != ""}
 }
 
 // configured leaves out discoveries that the owner chose to ignore.
@@ -47,7 +52,8 @@ func listIntegrations(_ context.Context, call *tool.Call, in listIntegrationsInp
 	found := configured(call.Home, func(i *home.Integration) bool {
 		return (in.Domain == "" || i.Domain == string(in.Domain)) && (in.State == "" || i.State == string(in.State))
 	})
-	list.Integrations, list.Page, err = tool.Paginate(found, in.Cursor, len(found), func(i *home.Integration) string { return i.ID }, describeIntegration)
+	list.Integrations, list.Page, err = tool.Paginate(found, in.Cursor, len(found), func(i *home.Integration) string { return i.ID },
+		func(i *home.Integration) any { return describeIntegration(call.Lens, i) })
 	if list.Total == 0 {
 		list.Note = "None matches. Drop a filter. Integrations that are set up in YAML are not listed."
 	}
@@ -92,7 +98,7 @@ func systemHealth(_ context.Context, call *tool.Call, _ tool.None) (healthOutput
 	failed := configured(v, func(i *home.Integration) bool { return i.State != "loaded" && i.DisabledBy == "" })
 	out.NotLoadedTotal = len(failed)
 	for _, integration := range failed[:min(groups, len(failed))] {
-		out.NotLoaded = append(out.NotLoaded, describeIntegration(integration))
+		out.NotLoaded = append(out.NotLoaded, describeIntegration(call.Lens, integration))
 	}
 	if len(worstFirst) > groups || len(failed) > groups {
 		out.Note = "Only the worst are shown. list_entities with state unavailable, and list_integrations, have all."

@@ -6,7 +6,7 @@ import (
 
 	"hearthgate/pkg/buildinfo"
 	"hearthgate/pkg/fault"
-	"hearthgate/pkg/guard"
+	"hearthgate/pkg/guard/effects"
 	"hearthgate/pkg/home"
 	"hearthgate/pkg/tool"
 )
@@ -55,7 +55,7 @@ func overview(_ context.Context, call *tool.Call, _ tool.None) (overviewOutput, 
 				out.LightsOn++
 			case domain == "lock" && state != "locked":
 				notLocked = append(notLocked, e)
-			case domain == "cover" && state != "closed" && guard.IsEntrance(e):
+			case domain == "cover" && state != "closed" && effects.IsEntrance(e):
 				notClosed = append(notClosed, e)
 			}
 		}

@@ -41,12 +41,12 @@ func listServices(_ context.Context, call *tool.Call, in listServicesInput) (lis
 	}
 	var groups []*serviceGroup
 	for _, domain := range domains {
-		groups = append(groups, groupServices(v, domain)...)
+		groups = append(groups, groupServices(v, call.Rules, domain)...)
 	}
 	list.Groups, list.Page, err = tool.Paginate(groups, in.Cursor, len(groups),
 		func(g *serviceGroup) string { return g.Domain + "." + g.Services[0] },
 		func(g *serviceGroup) any {
-			if g.Allowed && in.Domain != "" {
+			if g.Allowed && in.Domain != "" || in.Domain == "script" {
 				g.addFields(v)
 			}
 			return g
@@ -58,11 +58,11 @@ func listServices(_ context.Context, call *tool.Call, in listServicesInput) (lis
 	return list, err
 }
 
-func groupServices(v *home.View, domain string) []*serviceGroup {
+func groupServices(v *home.View, rules *guard.Rules, domain string) []*serviceGroup {
 	const largest = 100 // each script is a service, and a group must fit on a page
 	var groups []*serviceGroup
 	for _, service := range v.Services(domain) {
-		reason := guard.Exclusion(domain, service)
+		reason := rules.Exclusion(domain, service)
 		i := slices.IndexFunc(groups, func(g *serviceGroup) bool { return g.Reason == reason && len(g.Services) < largest })
 		if i < 0 {
 			i, groups = len(groups), append(groups, &serviceGroup{Domain: domain, Allowed: reason == "", Reason: reason})

@@ -39,7 +39,7 @@ func getState(_ context.Context, call *tool.Call, in stateInput) (stateOutput, e
 		return stateOutput{}, err
 	}
 	state := e.State()
-	out := stateOutput{Entity: tool.Identify(v, e, state), LastChanged: v.Time(state.LastChanged())}
+	out := stateOutput{Entity: tool.Identify(call.Lens, e, state), LastChanged: v.Time(state.LastChanged())}
 
 	if i := slices.Index(in.Attributes, "brightness_pct"); i >= 0 && e.Domain == "light" {
 		in.Attributes[i] = "brightness" // which is shown both ways
@@ -48,6 +48,9 @@ func getState(_ context.Context, call *tool.Call, in stateInput) (stateOutput, e
 	room := tool.Budget
 	var keys, omitted []string
 	for key, value := range state.Attributes() {
+		if v.Narrowed() && call.Lens.Attribute(key, value) == "" {
+			continue // it only names a hidden entity
+		}
 		keys = append(keys, key)
 		wanted := all || slices.Contains(in.Attributes, key) || len(in.Attributes) == 0 && isNotable(e, state, key, value)
 		switch size := len(key) + len(value) + len(`"":,`); {
@@ -56,7 +59,7 @@ func getState(_ context.Context, call *tool.Call, in stateInput) (stateOutput, e
 			omitted = append(omitted, key)
 		default:
 			room -= size
-			out.Show(v, e, key, value)
+			out.Show(call.Lens, e, key, value)
 		}
 	}
 	for _, key := range in.Attributes {

@@ -29,7 +29,7 @@ func TestAVendorsSceneIsJudgedByWhatItsIntegrationControls(t *testing.T) {
 		simhome.Entity{ID: "scene.hub", Entry: object{"platform": "hub"}},
 		simhome.Entity{ID: "lock.hub", Entry: object{"platform": "hub"}},
 	))
-	rig.Fails("activate_scene", `{"entity_id":"scene.hub"}`, fault.Forbidden, "lock.hub")
+	rig.Fails("activate_scene", `{"entity_id":"scene.hub"}`, fault.ApprovalRequired, "lock.hub")
 	assert.Empty(t, rig.Home.Calls())
 	rig.Done("activate_scene", `{"entity_id":"scene.lamps"}`)
 }
@@ -49,7 +49,7 @@ func TestARelayIsFollowedThroughEveryDisguise(t *testing.T) {
 		simhome.Entity{ID: "light.loop_b", Attributes: object{"group_entities": []string{"light.loop_a", "light.relay"}}},
 	))
 	for _, id := range []string{"switch.relay", "light.relay", "light.by_registry_id", "light.loop_a"} {
-		rig.Fails("turn_on", `{"entity_id":"`+id+`"}`, fault.Forbidden, "cover.relay")
+		rig.Fails("turn_on", `{"entity_id":"`+id+`"}`, fault.ApprovalRequired, "cover.relay")
 	}
 	rig.Fails("turn_off", `{"entity_id":"switch.relay"}`, fault.ConfirmationRequired)
 	assert.Empty(t, rig.Home.Calls())
@@ -74,7 +74,7 @@ func TestAButtonOnAnotherPartOfALocksDeviceIsRefused(t *testing.T) {
 	sim.Register("device", object{"id": "door"})
 	sim.Register("device", object{"id": "latch", "parent_device_id": "door"})
 	sim.SetFaults(simhome.Faults{Refuse: []string{"get_services"}}) // the simulated home has no button service to list
-	servertest.Start(t, sim).Fails("press_button", `{"entity_id":"button.unlatch","confirmed":true}`, fault.Forbidden, "lock.flat")
+	servertest.Start(t, sim).Fails("press_button", `{"entity_id":"button.unlatch","confirmed":true}`, fault.ApprovalRequired, "lock.flat")
 }
 
 func TestASwitchShownAsALightIsOneDevice(t *testing.T) {

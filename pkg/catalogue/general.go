@@ -1,13 +1,23 @@
 package catalogue
 
-// entries holds English, then German.
-var entries = map[string][2]string{
+// generalEntries is the text of the frame, of Connect and of the add-on's life.
+var generalEntries = table{
 	// The frame
-	"nav.connect": {"Connect", "Verbinden"},
-	"nav.updates": {"Updates", "Updates"},
+	"nav.connect":   {"Connect", "Verbinden"},
+	"nav.clients":   {"Clients", "Clients"},
+	"nav.approvals": {"Approvals", "Freigaben"},
+	"nav.activity":  {"Activity", "Aktivität"},
+	"nav.rules":     {"Rules", "Regeln"},
+	"nav.updates":   {"Updates", "Updates"},
 	"frame.expired": {
 		"Your sign-in has expired. Reload this page to carry on.",
 		"Deine Anmeldung ist abgelaufen. Lade diese Seite neu, um fortzufahren.",
+	},
+	"frame.save":   {"Save", "Speichern"},
+	"frame.cancel": {"Cancel", "Abbrechen"},
+	"frame.no_home": {
+		"Hearthgate has not loaded your home from Home Assistant yet. Try again shortly.",
+		"Hearthgate hat dein Zuhause noch nicht aus Home Assistant geladen. Versuche es gleich noch einmal.",
 	},
 	"frame.copy":      {"Copy", "Kopieren"},
 	"frame.copied":    {"Copied", "Kopiert"},
@@ -65,8 +75,8 @@ var entries = map[string][2]string{
 	"connect.rights.read.note": {"Reads states, and changes nothing.", "Liest Zustände und ändert nichts."},
 	"connect.rights.write":     {"Control devices", "Geräte steuern"},
 	"connect.rights.write.note": {
-		"Also switches, dims and sets. Unlocking and opening entrances are refused.",
-		"Schaltet, dimmt und stellt auch ein. Aufschließen und das Öffnen von Zugängen werden verweigert.",
+		"Also switches, dims and sets. Unlocking and opening entrances wait for your approval.",
+		"Schaltet, dimmt und stellt auch ein. Aufschließen und das Öffnen von Zugängen warten auf deine Freigabe.",
 	},
 	"connect.name":       {"Name (optional)", "Name (optional)"},
 	"connect.name.wrong": {"A name is one line of at most 80 characters.", "Ein Name ist eine Zeile mit höchstens 80 Zeichen."},
@@ -94,13 +104,8 @@ var entries = map[string][2]string{
 		"Choose streamable HTTP, enter the address, and send the token as a bearer token.",
 		"Wähle Streamable HTTP, gib die Adresse ein und sende das Token als Bearer-Token.",
 	},
-	"connect.token":  {"Token", "Token"},
-	"connect.done":   {"Done", "Fertig"},
-	"connect.tokens": {"Tokens", "Tokens"},
-	"connect.none":   {"No client has a token yet.", "Noch kein Client hat ein Token."},
-	"connect.used":   {"last used {1}", "zuletzt benutzt {1}"},
-	"connect.unused": {"not used yet", "noch nicht benutzt"},
-	"connect.revoke": {"Revoke", "Widerrufen"},
+	"connect.token": {"Token", "Token"},
+	"connect.done":  {"Done", "Fertig"},
 
 	// Updates
 	"updates.title":   {"Updates", "Updates"},
@@ -132,7 +137,6 @@ var entries = map[string][2]string{
 		"Checks every six hours. A build that does not start is rolled back.",
 		"Prüft alle sechs Stunden. Ein Build, der nicht startet, wird zurückgesetzt.",
 	},
-	"updates.save":    {"Save", "Speichern"},
 	"uninstall.title": {"Clean up and uninstall", "Aufräumen und deinstallieren"},
 	"uninstall.lead": {
 		"Revokes every token, removes the update entity and notifications that Hearthgate made in Home Assistant, then uninstalls the add-on with its data.",

@@ -1,0 +1,59 @@
+package haconfig
+
+import (
+	"cmp"
+	"strconv"
+)
+
+// Trigger is one thing that starts an automation, or ends a wait.
+type Trigger struct {
+	*Node
+	// Kind is such as state, event or light.turned_on.
+	Kind string
+	// ID is what a trigger condition knows it by. It is blank for a wait.
+	ID string
+	// Names is the node's Mentions.
+	Names []string
+}
+
+// Triggers lists an automation's triggers, without the disabled ones.
+func Triggers(config *Node) (triggers []Trigger) {
+	for i, n := range flattenTriggers(config.Get("triggers", "trigger")) {
+		if !isDisabled(n) {
+			triggers = append(triggers, newTrigger(n, cmp.Or(n.Get("id").String(), strconv.Itoa(i))))
+		}
+	}
+	return triggers
+}
+
+// Waits lists what a run of an automation or a script may be waiting for.
+func Waits(config *Node) (triggers []Trigger) {
+	Walk(config, "", func(step Step) {
+		if template := step.Get("wait_template"); template != nil {
+			triggers = append(triggers, Trigger{Node: template, Kind: "template", Names: template.Mentions()})
+		}
+		for _, n := range flattenTriggers(step.Get("wait_for_trigger")) {
+			triggers = append(triggers, newTrigger(n, ""))
+		}
+	})
+	return triggers
+}
+
+func newTrigger(n *Node, id string) Trigger {
+	return Trigger{Node: n, Kind: n.Get("trigger", "platform").String(), ID: id, Names: n.Without("alias", "note", "id", "variables").Mentions()}
+}
+
+// flattenTriggers opens the inner lists by which blueprints splice in their inputs.
+func flattenTriggers(list *Node) (flat []*Node) {
+	for _, n := range list.List() {
+		switch inner := n.Get("triggers"); {
+		case n.Is(List):
+			flat = append(flat, flattenTriggers(n)...)
+		case inner != nil:
+			flat = append(flat, flattenTriggers(inner)...)
+		default:
+			flat = append(flat, n)
+		}
+	}
+	return flat
+}

@@ -1,0 +1,64 @@
+package tool
+
+import (
+	"context"
+	"time"
+
+	"hearthgate/pkg/action"
+	"hearthgate/pkg/fault"
+	"hearthgate/pkg/haconfig"
+	"hearthgate/pkg/home"
+)
+
+// ScriptOutcome is the result of running a script.
+type ScriptOutcome struct {
+	Outcome
+	Response *haconfig.Node `json:"response,omitempty"`
+}
+
+// RunScript is Act for a script, which Core answers for only when it ends. One that
+// outlasts the time for observing is left running.
+func (c *Call) RunScript(ctx context.Context, script *home.Entity, variables action.Data) (out ScriptOutcome, err error) {
+	cleared, err := c.clear(ctx, []action.Action{action.On(script, script.ScriptService(), variables)})
+	if err != nil {
+		return out, err
+	}
+	c.runner.writes.Add(1)
+	defer c.runner.writes.Add(-1)
+	before := script.State().JSON("last_triggered")
+	started := func() bool { return script.State().JSON("last_triggered") != before }
+
+	ctx, cancel := context.WithTimeout(ctx, c.runner.Timing.Answer)
+	defer cancel()
+	defer time.AfterFunc(c.runner.Timing.Observe, func() {
+		if c.runner.parts.Mirror.Await(ctx, c.runner.Timing.Answer, started); started() {
+			cancel()
+		}
+	}).Stop()
+	command := action.Action{Domain: "script", Service: cleared[0].Service, Data: cleared[0].Data}.Command()
+	command["return_response"] = true
+	var answer struct{ Response *haconfig.Node }
+	err = c.runner.parts.Core.Write(ctx, command, &answer)
+
+	if err == nil && c.codeWasRight != nil {
+		c.codeWasRight()
+	}
+
+	out.Status, out.Entities = statuses[action.Reached], []Observed{{Entity: Summarise(c.Lens, script)}}
+	switch {
+	case fault.Is(err, fault.OutcomeUnknown) && started():
+		out.Status, out.Note = statuses[action.Moving], "It has started, and is still running. Its state is on until it ends."
+	case err != nil:
+		return out, c.fromCore(err, cleared)
+	case !started() && script.State().Value == "on":
+		return out, fault.New(fault.Conflict, "%s is running already, and its mode allows no further run.", script.ID).WithHint("Its state is on until it ends.")
+	case answer.Response == nil || len(answer.Response.Items) == 0:
+	case c.Home.Narrowed(): // a template can read any entity, and put it in any form
+		out.Note = "Its response is not shown to this client."
+	case len(answer.Response.JSON()) > Budget:
+		out.Note = "Its response is too large to show."
+	default:
+		out.Response = c.Lens.Tree(answer.Response)
+	}
+	return out, nil
+}
