@@ -54,9 +54,19 @@ linters:
           files: ["**/pkg/home/*.go", "!$test"]
           allow: [hearthgate/pkg/fault, hearthgate/pkg/hass, hearthgate/pkg/search]
           deny: [{ pkg: hearthgate, desc: the mirror sits below actions and tools }]
+        haconfig:
+          list-mode: lax
+          files: ["**/pkg/haconfig/*.go", "!$test"]
+          allow: [hearthgate/pkg/hass]
+          deny: [{ pkg: hearthgate, desc: configs know nothing of the live home }]
+        effects:
+          list-mode: lax
+          files: ["**/pkg/guard/effects/*.go", "!$test"]
+          deny:
+            - { pkg: hearthgate/pkg/grant, desc: what a call does is the same whoever makes it }
         judges:
           list-mode: lax
-          files: ["**/pkg/{action,guard}/*.go", "!$test"]
+          files: ["**/pkg/{action,guard,journal}/**", "!$test"]
           deny:
             - { pkg: hearthgate/pkg/tool, desc: the call path uses these, not the reverse }
             - { pkg: hearthgate/pkg/server, desc: the call path uses these, not the reverse }

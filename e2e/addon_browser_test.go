@@ -22,6 +22,7 @@ import (
 
 	"hearthgate/addon/channel"
 	"hearthgate/addon/channel/feedtest"
+	"hearthgate/pkg/mcpclient"
 	"hearthgate/pkg/settings/pagetest"
 	"hearthgate/supervisor/supervisortest"
 )
@@ -65,7 +66,7 @@ func TestAddOnPagesInABrowser(t *testing.T) {
 	require.NoError(t, chromedp.Listen(browser, func(event any) {
 		switch event := event.(type) {
 		case *network.EventRequestWillBeSent:
-			if strings.HasSuffix(event.Request.URL, "/status") {
+			if strings.Contains(event.Request.URL, "/status") {
 				polls.Add(1)
 			}
 		case *runtime.EventExceptionThrown:
@@ -116,8 +117,29 @@ func TestAddOnPagesInABrowser(t *testing.T) {
 	a.url, a.token = textOf("#address"), textOf("#token")
 	a.serves(t, versionA)
 	press("a.primary")
-	see("last used")
+	see("Create token")
 	photograph(t, browser, "connect")
+
+	press(`nav a[href=approvals]`)
+	see("Nothing is waiting")
+	coreCall(t, "lock.lock", door)
+	session, err := mcpclient.Connect(t.Context(), a.url, a.token)
+	require.NoError(t, err)
+	defer session.Close()
+	go session.Call(t.Context(), "control_lock", []byte(unlocking)) //nolint:errcheck // the door tells
+	see("unlock Side Door Lock")                                    // by itself
+	photograph(t, browser, "approvals")
+	press("button[value=approve]")
+	eventually(t, "the door is unlocked", func() bool { return stateOf(t, door) == "unlocked" })
+	for _, page := range [][3]string{
+		{"activity", "nav a[href=activity]", "Held for approval"}, {"rules", "nav a[href=rules]", "Hidden entities"},
+		{"clients", "nav a[href=clients]", "last used"}, {"client", ".rows a", "Calls a minute"},
+	} {
+		see("Hearthgate")
+		press(page[1])
+		see(page[2])
+		photograph(t, browser, page[0])
+	}
 
 	press(`nav a[href=updates]`)
 	see("Install " + versionB)

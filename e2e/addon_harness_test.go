@@ -90,7 +90,7 @@ func (a *addOn) connect(ctx context.Context) (err error) {
 
 // startAsAddOn makes the add-on the shared server.
 func startAsAddOn(ctx context.Context, dir string) (*hearthgate, error) {
-	a, err := newAddOn(ctx, dir, object{"log_level": "debug"})
+	a, err := newAddOn(ctx, dir, object{"log_level": "debug", "rate_limit": 0})
 	if err != nil {
 		return nil, err
 	}
@@ -99,13 +99,13 @@ func startAsAddOn(ctx context.Context, dir string) (*hearthgate, error) {
 		h.stop()
 		return nil, err
 	}
-	h.url, h.token = a.url, a.token
+	h.url, h.token, h.owner = a.url, a.token, a.owner
 	h.newToken = func(ctx context.Context, name string, readOnly bool, listing grant.Listing) (string, error) {
 		_, token, err := a.owner.CreateToken(ctx, "name", name, "rights", map[bool]string{true: "read", false: "write"}[readOnly],
 			"full", map[grant.Listing]string{grant.Full: "on"}[listing])
 		return token, err
 	}
-	return h, nil
+	return h, h.answerAtOnce(ctx)
 }
 
 // installAddOn installs an add-on for one test, and does not start it. At the

@@ -47,7 +47,10 @@ func coreCommand(t *testing.T, command object) gjson.Result {
 
 func coreCall(t *testing.T, service, entity string, data ...object) {
 	t.Helper()
-	body := object{"entity_id": entity}
+	body := object{}
+	if entity != "" {
+		body["entity_id"] = entity
+	}
 	for _, more := range data {
 		maps.Copy(body, more)
 	}

@@ -5,6 +5,7 @@ package e2e
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,6 +19,7 @@ import (
 
 	"hearthgate/pkg/grant"
 	"hearthgate/pkg/mcpclient/mcptest"
+	"hearthgate/pkg/settings/pagetest"
 )
 
 // hearthgate is a running server, standalone or as the add-on.
@@ -26,8 +28,10 @@ type hearthgate struct {
 	// data is what the owner gives the token command as --data.
 	data     string
 	newToken func(ctx context.Context, name string, readOnly bool, listing grant.Listing) (string, error)
-	log      func() string
-	stop     func()
+	// owner is a browser that has given the second proof.
+	owner *pagetest.Browser
+	log   func() string
+	stop  func()
 }
 
 // startHearthgate runs "hearthgate serve", set up as the README says.
@@ -47,7 +51,7 @@ func startHearthgate(ctx context.Context, dir, coreURL, coreToken string) (*hear
 
 	h := &hearthgate{data: filepath.Join(dir, "data")}
 	process := exec.CommandContext(context.WithoutCancel(ctx), binary, "serve", "--ha-url", coreURL, "--ha-token-file", tokenFile,
-		"--listen", "127.0.0.1:0", "--data", h.data, "--log-level", "debug")
+		"--listen", "127.0.0.1:0", "--data", h.data, "--log-level", "debug", "--rate-limit", "0")
 	process.Stderr = log
 	if err := process.Start(); err != nil {
 		return nil, err
@@ -73,7 +77,19 @@ func startHearthgate(ctx context.Context, dir, coreURL, coreToken string) (*hear
 		h.stop()
 		return nil, fmt.Errorf("start the server: %w\n%s", err, tail(h.log()))
 	}
-	return h, nil
+	root, link, _ := strings.Cut(regexp.MustCompile(`http://\S+/verify\?code=[\w-]+`).FindString(h.log()), "verify")
+	h.owner = pagetest.New(root)
+	h.owner.Get(ctx, "verify"+link)
+	return h, h.answerAtOnce(ctx)
+}
+
+// answerAtOnce keeps each sensitive call from waiting 20 s for an owner who is not there.
+func (h *hearthgate) answerAtOnce(ctx context.Context) error {
+	if page := h.owner.Post(ctx, "phones", "wait", "0"); page.Status != http.StatusOK {
+		h.stop()
+		return fmt.Errorf("set the wait for approvals: %d %s", page.Status, page.HTML)
+	}
+	return nil
 }
 
 func tail(log string) string { return log[max(0, len(log)-2500):] }

@@ -151,7 +151,7 @@ func TestAUserWhoIsNoAdministratorCanReadAndControl(t *testing.T) {
 	client.Done("control_entities", `{"area":"Hall","action":"turn_on"}`)
 	assert.Equal(t, "on", stateOf(t, "light.hall_lamp"))
 	// Core will not show this user what the scene does to the lock.
-	client.Fails("activate_scene", `{"entity_id":"scene.good_night"}`, fault.Forbidden, "lock.side_door")
+	client.Fails("activate_scene", `{"entity_id":"scene.good_night"}`, fault.ApprovalRequired, "possibly unlock", "lock.side_door")
 	client.Done("activate_scene", `{"entity_id":"scene.reading"}`)
 	log, err := os.ReadFile(filepath.Join(core.Dir, "console.log"))
 	require.NoError(t, err)

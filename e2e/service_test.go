@@ -151,7 +151,7 @@ func TestCallServiceRefusals(t *testing.T) {
 		"cover.open_cover":                 "control_cover",
 		"homeassistant.restart":            "administers",
 		"homeassistant.turn_on":            "any kind of entity",
-		"scene.apply":                      "any action",
+		"scene.apply":                      "run_script",
 		"script.turn_on":                   "any action",
 		"alarm_control_panel.alarm_disarm": "alarm",
 		"camera.snapshot":                  "Camera",

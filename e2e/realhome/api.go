@@ -32,6 +32,18 @@ func (h *Home) Post(ctx context.Context, path string, body, out any) error {
 	return h.request(ctx, http.MethodPost, path, "application/json", encoded, out)
 }
 
+// Delete deletes at a REST path.
+func (h *Home) Delete(ctx context.Context, path string) error {
+	return h.request(ctx, http.MethodDelete, path, "", nil, nil)
+}
+
+// Render has Core render a template.
+func (h *Home) Render(ctx context.Context, template string, variables Object) (text string, err error) {
+	var rendered bytes.Buffer
+	err = h.Post(ctx, "/api/template", Object{"template": template, "variables": variables}, &rendered)
+	return rendered.String(), err
+}
+
 func (h *Home) request(ctx context.Context, method, path, contentType string, body []byte, out any) error {
 	request, err := http.NewRequestWithContext(ctx, method, h.URL+path, bytes.NewReader(body))
 	if err != nil {
@@ -54,6 +66,10 @@ func (h *Home) request(ctx context.Context, method, path, contentType string, bo
 	case response.StatusCode >= http.StatusMultipleChoices:
 		return fmt.Errorf("%s %s: %s: %s", method, path, response.Status, answer)
 	case out == nil:
+		return nil
+	}
+	if text, wanted := out.(*bytes.Buffer); wanted {
+		text.Write(answer)
 		return nil
 	}
 	return json.Unmarshal(answer, out)

@@ -83,7 +83,7 @@ func writeConfiguration(dir string, port int) error {
 	if err != nil {
 		return err
 	}
-	filled := bytes.Replace(template, []byte("PORT"), []byte(strconv.Itoa(port)), 1)
+	filled := bytes.ReplaceAll(template, []byte("PORT"), []byte(strconv.Itoa(port)))
 	return os.WriteFile(filepath.Join(dir, "configuration.yaml"), filled, 0o600)
 }
 

@@ -24,7 +24,7 @@ type Concern struct {
 }
 
 func (a *Access) concern(e effects.Effect) Concern {
-	c := Concern{Key: e.Key(), kind: e.Kind, service: e.Service, possible: e.Possible && e.Kind != effects.Anything, subject: describe(e.Entity)}
+	c := Concern{Key: e.Key(), kind: e.Kind, service: e.Service, possible: (e.Possible || e.Unsure) && e.Kind != effects.Anything, subject: describe(e.Entity)}
 	// The script or automation that holds the step says more than a group on the way.
 	via := slices.DeleteFunc(slices.Clone(e.Via), func(step *home.Entity) bool { return step == e.Entity })
 	if slices.ContainsFunc(via, isStored) {

@@ -38,7 +38,7 @@ func onDisk(t *testing.T, db *sql.DB) (outcomes string) {
 
 func TestAWriteIsOnDiskAtOnceAndAReadWithItsBatch(t *testing.T) {
 	j, db := open(t)
-	j.Add(journal.Entry{Kind: journal.Read, Outcome: "not_found", Detail: "at http://me:sesame@host/"})
+	j.Add(journal.Entry{Kind: journal.Read, Outcome: "not_found", Detail: "at http://me:sesame@host/"}) //nolint:gosec // planted on purpose
 	write := journal.Entry{Kind: journal.Write, Outcome: journal.Sent}
 	require.NoError(t, j.Begin(t.Context(), &write))
 	assert.Equal(t, "sent", onDisk(t, db))

@@ -39,6 +39,30 @@ cover:
     name: All Covers
     entities: [cover.carport, cover.salon_blind]
 
+lock:
+  - platform: group
+    name: Lock Group
+    entities: [lock.side_door]
+alarm_control_panel:
+  - platform: manual
+    name: House
+    code_arm_required: false
+    arming_time: 0
+
+# Core's API does not give these steps.
+template:
+  - switch:
+      - name: Porch Magic
+        unique_id: porch_magic
+        turn_on:
+          - action: lock.unlock
+            target: { entity_id: lock.side_door }
+        turn_off: []
+rest_command:
+  knock:
+    url: http://127.0.0.1:PORT/api/webhook/planted-secret-webhook
+    method: post
+
 counter:
   coffees:
 timer:
@@ -46,6 +70,8 @@ timer:
     duration: "00:03:00"
 input_boolean:
   guests:
+  motion:
+  visitor:
 input_button:
   doorbell:
 input_datetime:

@@ -34,4 +34,4 @@
 - id: stand_down
   name: Stand Down
   entities:
-    alarm_control_panel.security: disarmed
+    alarm_control_panel.house: disarmed

@@ -73,6 +73,8 @@ type terms struct {
 	Triggered bool
 	// Possible is set where a template or a vendor picks the entity, which may be this one.
 	Possible bool
+	// Unsure is set where a scene cannot be read, so that the entity is known and its state is not.
+	Unsure bool
 	// Trusted is the outermost script or automation on the way that the owner trusts as it is now, or nil.
 	Trusted *home.Entity
 	// steered is set when what triggered the automation carries a value of the caller's choosing.

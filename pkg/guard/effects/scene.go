@@ -20,6 +20,7 @@ func (s *search) scene(scene *home.Entity, route Route) {
 		if s.readable(err) {
 			stored = config.Get("entities")
 		}
+		route.Unsure = route.Unsure || stored == nil
 	}
 	for _, member := range s.Home.Members(scene) {
 		s.restore(member, haconfig.Value{Node: stored.Get(member.ID)}, route)

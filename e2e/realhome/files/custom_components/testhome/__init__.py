@@ -4,7 +4,9 @@ import asyncio
 from pathlib import Path
 
 from homeassistant.config_entries import ConfigEntry
+from homeassistant.const import EVENT_CALL_SERVICE
 from homeassistant.core import (
+    Event,
     HomeAssistant,
     ServiceCall,
     ServiceResponse,
@@ -22,7 +24,7 @@ PLATFORMS = sorted({spec.entity_id.split(".")[0] for spec in ENTITIES})
 
 
 async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
-    """Offer the service that tests use to plant faults and count commands."""
+    """Offer the services that tests use to plant faults and count commands."""
     hass.data[DOMAIN] = {}
 
     @callback
@@ -33,9 +35,22 @@ async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
         entity.async_write_ha_state()
         return {"commands": entity.commands}
 
-    hass.services.async_register(
-        DOMAIN, "misbehave", misbehave, supports_response=SupportsResponse.ONLY
-    )
+    called: list[str] = []
+
+    @callback
+    def note_call(event: Event) -> None:
+        if event.data["domain"] != DOMAIN:
+            called.append(event.data["service"])
+
+    @callback
+    def calls(call: ServiceCall) -> ServiceResponse:
+        return {"calls": len(called)}
+
+    hass.bus.async_listen(EVENT_CALL_SERVICE, note_call)
+    for handler in (misbehave, calls):
+        hass.services.async_register(
+            DOMAIN, handler.__name__, handler, supports_response=SupportsResponse.ONLY
+        )
     return True
 
 

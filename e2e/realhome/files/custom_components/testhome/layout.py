@@ -61,5 +61,6 @@ ENTITIES = [
     Spec("cover.garage_blind", "Garage Blind", "garage", device_class="blind"),
     Spec("cover.carport", "Carport", "garage", device_class="garage"),
     Spec("lock.side_door", "Lock", device="Side Door"),
+    Spec("scene.hub_arrival", "Hub Arrival"),
     Spec("button.side_door_unlatch", "Unlatch", device="Side Door"),
 ]

@@ -6,3 +6,4 @@ misbehave:
     obeys: {}
     delay: {}
     fails: {}
+calls:

@@ -1,0 +1,8 @@
+blueprint:
+  name: Do
+  domain: script
+  input:
+    steps:
+      selector:
+        action:
+sequence: !input steps
