@@ -13,6 +13,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -120,6 +121,9 @@ func satisfies(rule, value any) bool {
 	case name == "bool":
 		_, isBool := value.(bool)
 		return isBool
+	case strings.HasPrefix(name, "int("):
+		_, err := strconv.ParseUint(fmt.Sprint(value), 10, 32)
+		return err == nil
 	case name == "url":
 		return strings.Contains(text, "://")
 	case strings.HasPrefix(name, "list("):
