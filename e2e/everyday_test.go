@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -66,7 +67,7 @@ func TestEverydayAutomationsAndScriptsNeverAsk(t *testing.T) {
 		}
 		return ids
 	}
-	assert.Len(t, hasRun(), 32, "all but arrival, slow and fails")
+	assert.Len(t, hasRun(), 32, "all but arrival, tells_state, slow and fails")
 	assert.Equal(t, []string{"locked", "closed", "armed_away", "23"},
 		[]string{stateOf(t, door), stateOf(t, garage), stateOf(t, alarm), attributeOf(t, "climate.salon_spare", "temperature").String()})
 	for len(owner.pushes) > 0 {
@@ -87,6 +88,21 @@ func TestRunScript(t *testing.T) {
 	client.Fails("run_script", `{"entity_id":"script.flip","variables":{"plug":"switch.mody"}}`, fault.NotFound, "switch.moody")
 	client.Fails("run_script", `{"entity_id":"script.tell","variables":{"message":"[redacted]"}}`, fault.InvalidArgument)
 	client.Fails("run_script", `{"entity_id":"script.fails","variables":{"level":"bright"}}`, fault.InvalidArgument, "brightness")
+
+	client.Fails("run_script", `{"entity_id":"script.flip","variables":{"plug":"input_text.safe_code"}}`, fault.Forbidden, "password")
+	coreCall(t, "input_text.set_value", "input_text.note", object{"value": "private words"})
+	tell := func(name string) (said string) {
+		for _, number := range []string{"true", "false"} {
+			said += client.Try("run_script", `{"entity_id":"script.tells_state","variables":{"name":"`+name+`","number":`+number+`}}`).Raw
+		}
+		return said
+	}
+	assert.NotContains(t, tell("safe_code"), "planted-secret")
+	require.Equal(t, 2, strings.Count(tell("note"), "private words"), "by its error, and by its response")
+	t.Run("hidden", func(t *testing.T) {
+		addRule(t, "hide", "input_text.note")
+		assert.NotContains(t, tell("note"), "private words")
+	})
 
 	coreCommand(t, object{"type": "config/entity_registry/update", "entity_id": "script.slow", "new_entity_id": "script.renamed"})
 	eventually(t, "it is renamed", func() bool {

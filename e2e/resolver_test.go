@@ -132,18 +132,19 @@ func TestADashboardsTapsAreCaught(t *testing.T) {
 
 // Each pair of parts is put together in each way, and Core renders it with x true and with x false.
 func TestNoTemplateRendersWhatItsBoundsLeaveOut(t *testing.T) {
-	parts := []string{`'lock.'`, `"un" ~ 'lock'`, `v`, `v | upper`, `('a' if x)`, `'a' if x else v`, `iif(x, v, 'b')`, `n`, `x and 'c'`, `'}}' + v`, `['a'] | first`}
+	parts := []string{`'lock.'`, `"un" ~ 'lock'`, `v`, `v | upper`, `('a' if x)`, `'a' if x else v`, `iif(x, v, 'b')`, `n`, `x and 'c'`, `'}}' + v`, `['a'] | first`,
+		`w | default('z')`, `v | d('z') | lower`, `x | iif('p', v)`, `m.k`}
 	shapes := []string{
 		`{{ A ~ B }}`, `{{ A }} {{- B }}`, `{{ (A) if not x else B }}`, `{%- if x -%} {{ A }} {%- else %}.{{ B }}{% endif %}`, `{% set v = A %}{{ B }}`, `{# {{ A }} #} {{ B }}`,
 	}
-	scope := haconfig.NewScope(nil, haconfig.Value{Node: tree(t, `{"v":"light.a","n":7}`)})
+	scope := haconfig.NewScope(nil, haconfig.Value{Node: tree(t, `{"v":"light.a","n":7,"m":{"k":"K"}}`)}).Called()
 	for _, shape := range shapes {
 		for _, a := range parts {
 			for _, b := range parts {
 				template := strings.NewReplacer("A", a, "B", b).Replace(shape)
 				bounds := haconfig.Value{Node: haconfig.NewText(template), Scope: scope}.Texts()
 				for _, x := range []bool{true, false} {
-					rendered, err := core.Render(t.Context(), template, object{"x": x, "v": "light.a", "n": 7})
+					rendered, err := core.Render(t.Context(), template, object{"x": x, "v": "light.a", "n": 7, "m": object{"k": "K"}})
 					if err != nil && strings.Contains(err.Error(), "400") {
 						continue // Core would stop the script there
 					}

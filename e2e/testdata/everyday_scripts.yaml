@@ -53,6 +53,11 @@ report:
   sequence:
     - variables: { answer: { door: "{{ states('lock.side_door') }}", cups: 1.50, api_key: planted-secret } }
     - { stop: Done, response_variable: answer }
+tells_state:
+  sequence:
+    - variables: { answer: { state: "{{ states('input_text.' ~ name) }}" } }
+    - { if: "{{ number | default(false) }}", then: { delay: "{{ answer.state | float }}" } }
+    - { stop: Done, response_variable: answer }
 slow:
   sequence: { wait_template: "{{ is_state('input_boolean.visitor', 'on') }}" }
 fails:

@@ -93,6 +93,9 @@ func (a *Access) RequireNamed(data *haconfig.Node) error {
 					_, err := a.Home.Resolve(id)
 					return err
 				}
+				if e := a.Home.Entity(id); e != nil && e.Concealed(e.State()) {
+					return fault.New(fault.Forbidden, "%s holds a password, and cannot be handed to a script.", e.ID)
+				}
 			}
 		}
 	}

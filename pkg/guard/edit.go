@@ -54,7 +54,7 @@ func (a *Access) JudgeSave(ctx context.Context, kind string, before, after *haco
 			return had[e.Origin+e.Key()+e.Service] >= 0
 		})
 	}
-	verdict, err := a.verdict(added, true)
+	verdict, err := a.verdict(added)
 	verdict.NeedsConfirmation = false // nothing moves yet
 	return verdict, err
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"hearthgate/pkg/action"
 	"hearthgate/pkg/fault"
@@ -17,6 +16,8 @@ import (
 type Verdict struct {
 	// NeedsConfirmation is set when it closes an entrance, where something may be in the way.
 	NeedsConfirmation bool
+	// ReachesAlarm is set when it commands an alarm, to which its data may be a code.
+	ReachesAlarm bool
 	// Concerns is what the owner must approve, the gravest first.
 	Concerns []Concern
 }
@@ -31,14 +32,10 @@ func (a *Access) Judge(ctx context.Context, actions ...action.Action) (Verdict, 
 	if err != nil {
 		return Verdict{}, err
 	}
-	// Variables can point a script's templates at anything.
-	steers := slices.ContainsFunc(actions, func(a action.Action) bool {
-		return len(a.Data) > 0 && (a.Domain == "script" || a.Data["variables"] != nil)
-	})
-	return a.verdict(found, steers)
+	return a.verdict(found)
 }
 
-func (a *Access) verdict(found []effects.Effect, steers bool) (verdict Verdict, err error) {
+func (a *Access) verdict(found []effects.Effect) (verdict Verdict, err error) {
 	a.Rules.mark(found)
 	slices.SortStableFunc(found, func(a, b effects.Effect) int { return cmp.Compare(b.Kind, a.Kind) })
 	if len(found) > 0 && found[0].Kind.Never() {
@@ -46,13 +43,14 @@ func (a *Access) verdict(found []effects.Effect, steers bool) (verdict Verdict, 
 	}
 	concerned := map[string]bool{}
 	for _, e := range found {
-		if e.Entity != nil && !e.Triggered && !e.Twin && e.Trusted == nil && (steers || !e.Possible) && a.bars(e.Entity) {
+		if e.Entity != nil && !e.Triggered && !e.Twin && e.Trusted == nil && !e.Vendor && a.bars(e.Entity) {
 			return Verdict{}, fault.New(fault.Forbidden, "This would reach beyond what this client may use.").
 				WithHint("Nothing was changed. Act on the entities one by one. get_access shows the limits.")
 		}
 		if e.Kind == effects.Secure && effects.IsEntrance(e.Entity) && !e.Triggered && !slices.ContainsFunc(e.Via, isStored) {
 			verdict.NeedsConfirmation = true
 		}
+		verdict.ReachesAlarm = verdict.ReachesAlarm || e.Entity != nil && e.Entity.Domain == "alarm_control_panel"
 		if e.Kind.Sensitive() && !concerned[e.Key()] && !a.isWaived(e) && !a.Rules.trusts(e) {
 			concerned[e.Key()], verdict.Concerns = true, append(verdict.Concerns, a.concern(e))
 		}
@@ -79,9 +77,11 @@ func (a *Access) isWaived(e effects.Effect) bool {
 }
 
 func (r *Rules) trusts(e effects.Effect) bool {
-	return e.Trusted != nil && slices.ContainsFunc(r.Trusted[e.Trusted.Key()].Effects, func(key string) bool {
-		return key == e.Key() || strings.HasPrefix(key, effects.Anything.String())
-	})
+	if e.Trusted == nil {
+		return false
+	}
+	trust := r.Trusted[e.Trusted.Key()]
+	return slices.Contains(trust.Effects, e.Key()) || trust.Open && e.Holder() == e.Trusted
 }
 
 // Examine gives what trusting a script or an automation would let through, and the Trust to store for that.
@@ -103,6 +103,7 @@ func (g *Guard) Examine(ctx context.Context, whole *home.View, e *home.Entity) (
 		if effect.Kind == effects.Secure && effect.Entity.Domain == "alarm_control_panel" {
 			effect.Kind, effect.Possible = effects.Lower, true // that depends on the mode at the time
 		}
+		trust.Open = trust.Open || effect.Kind == effects.Anything && effect.Holder() == e
 		if effect.Kind >= effects.Marked && !slices.ContainsFunc(concerns, func(c Concern) bool { return c.Key == effect.Key() }) {
 			concerns = append(concerns, owner.concern(effect))
 			if effect.Kind.Sensitive() {

@@ -61,6 +61,12 @@ func TestAnAutomationCountsOnlyIfTheChangeCanSetItOffAndItIsSensitive(t *testing
 	guests, words := on("input_boolean.guest_mode", ""), on("input_text.words", "")
 	branches := `{"choose":[{"conditions":{"condition":"trigger","id":"in"},"sequence":` + unlock + `}],"default":` + lamp + `}`
 	inOrOut := `[` + on("input_boolean.guest_mode", `,"to":"on","id":"in"`) + `,` + on("input_boolean.guest_mode", `,"to":"off","id":"out"`) + `]`
+	when := func(condition, then, otherwise string) string {
+		return `{"if":` + condition + `,"then":` + then + `,"else":` + otherwise + `}`
+	}
+	template := func(test string) string { return `{"trigger":"template","value_template":"{{ ` + test + ` }}"}` }
+	mode, away := on("input_select.mode", ""), `input_select.select_option input_select.mode {"option":"Away"}`
+	byMode := `{"choose":[{"conditions":[{"condition":"state","entity_id":"input_select.mode","state":"Away"}],"sequence":` + lamp + `}],"default":` + disarm + `}`
 	for i, c := range []struct{ triggers, actions, call, want string }{
 		{guests, unlock, guestsOff, asks},
 		{guests, unlock, hallOn, ""},
@@ -74,6 +80,19 @@ func TestAnAutomationCountsOnlyIfTheChangeCanSetItOffAndItIsSensitive(t *testing
 		{on("light.hall", `,"to":"off"`), unlock, hallOn + ` {"brightness":9}`, ""},
 		{on("light.downstairs", `,"to":"on"`), unlock, hallOn, asks},
 		{inOrOut, branches, guestsOn, asks},
+		{inOrOut, when(`{"condition":"trigger","id":"in"}`, lamp, disarm), guestsOn, ""},
+		{inOrOut, when(`{"condition":"trigger","id":"in"}`, lamp, disarm), guestsOff, "forbidden"},
+		{mode, byMode, away, ""},
+		{mode, `[` + lamp + `,` + byMode + `]`, away, ""},
+		{mode, byMode, strings.Replace(away, "Away", "Home", 1), "forbidden"},
+		{mode, `[{"delay":5},` + byMode + `]`, away, "forbidden"},
+		{on("light.hall", `,"to":"off"`), unlock, hallOn + ` {"white":0}`, asks},
+		{template("is_state(e, 'on')") + `,"trigger_variables":{"e":"{{ f }}","f":"light.hall"}`, unlock, hallOn, asks},
+		{template("area_entities('Hall') | select('is_state', 'on') | list"), unlock, hallOn, asks},
+		{template("area_entities('office') | select('is_state', 'on') | list"), unlock, hallOn, ""},
+		{template("states.light | rejectattr('entity_id', 'eq', 'light.office') | list"), unlock, hallOn, asks},
+		{`{"trigger":"event","event_type":"timer.finished"}`, unlock, "timer.finish timer.tea", asks},
+		{`{"trigger":"event","event_type":"timer.finished"}`, unlock, "timer.cancel timer.tea", ""},
 		{inOrOut, branches, guestsOff, ""},
 		{`{"triggers":[{"platform":"template","value_template":"{{ states.light.hall.state == 'on' }}"}]}`, unlock, hallOn, asks},
 		{`{"trigger":"template","value_template":"{{ states.light.office.state == 'on' }}"}`, unlock, hallOn, ""},
@@ -86,13 +105,25 @@ func TestAnAutomationCountsOnlyIfTheChangeCanSetItOffAndItIsSensitive(t *testing
 		{`{"trigger":"event","event_type":"state_changed"}`, unlock, hallOn, asks},
 
 		// Locking asks only if an automation waits for just that.
-		{on("lock.front_door", ""), disarm, locking, ""},
+		{on("lock.front_door", ""), when(`{"condition":"state","entity_id":"lock.front_door","state":"unlocked"}`, disarm, lamp), locking, ""},
+		{on("lock.front_door", ""), when(`"{{ trigger.to_state.state != 'locked' }}"`, disarm, lamp), locking, ""},
+		{on("lock.front_door", ""), when(`"{{ trigger.to_state.state[0] == 'l' }}"`, lamp, disarm), locking, ""},
+		{on("lock.front_door", ""), when(`{"condition":"state","entity_id":"lock.front_door","state":"locked"}`, disarm, lamp), locking, "forbidden"},
+		{on("lock.front_door", ""), disarm, locking, "forbidden"},
+		{template("is_state('lock.front_door', 'locked')"), disarm, locking, "forbidden"},
+		{template("not is_state('lock.front_door', 'locked')"), disarm, locking, ""},
 		{on("lock.front_door", `,"to":"unlocked"`), disarm, locking, ""},
 		{on("lock.front_door", `,"to":"locked"`), `{"action":"cover.open_cover","entity_id":"cover.garage_door"}`, locking, "ask: open Garage Door"},
 		{on("lock.front_door", `,"to":"unlocked"`), disarm, "lock.unlock lock.front_door", "forbidden: This would disarm"},
 
 		// What an automation leaves open counts only if the caller supplies the words.
-		{guests, `{"action":"{{ states('input_text.words') }}"}`, guestsOn, ""},
+		{guests, `{"action":"{{ states('sensor.plan') }}"}`, guestsOn, ""},
+		{guests, `{"action":"{{ states('input_text.words') }}"}`, guestsOn, "ask: run a step that could do anything"},
+		{guests, `{"action":"conversation.process","data":{"text":"unlock the door"}}`, guestsOn, "ask: run a step that could do anything"},
+		{guests, `{"scene":"scene.vendor"}`, guestsOn, "ask: possibly unlock"},
+		{guests, `[{"variables":{"doors":["cover.garage_door"]}},{"repeat":{"for_each":"{{ doors }}","sequence":{"action":"cover.open_cover","target":{"entity_id":"{{ repeat.item }}"}}}}]`, guestsOn, "ask: open Garage"},
+		{mode, `{"action":"scene.turn_on","target":{"entity_id":"scene.lights_{{ trigger.to_state.state | lower }}"}}`, away, ""},
+		{words, `{"action":"scene.turn_on","target":{"entity_id":"scene.lights_{{ trigger.to_state.state }}"}}`, typing, "ask: possibly unlock"},
 		{words, `{"action":"{{ states('input_text.words') }}"}`, typing, "ask: run a step that could do anything"},
 		{words, `{"action":"script.{{ trigger.to_state.state }}"}`, typing, "ask: possibly unlock Front Door"},
 		{guests, `{"action":"lock.unlock","target":{"entity_id":"{{ door }}"}}`, guestsOn, "ask: possibly unlock Front Door"},
@@ -102,6 +133,8 @@ func TestAnAutomationCountsOnlyIfTheChangeCanSetItOffAndItIsSensitive(t *testing
 	} {
 		court := newCourt(t, demoWith(
 			automation("rule", c.triggers, c.actions), simhome.Entity{ID: "input_text.words", State: ""},
+			simhome.Entity{ID: "input_select.mode", State: "Home"}, simhome.Entity{ID: "timer.tea", State: "idle"},
+			simhome.Entity{ID: "scene.vendor", Entry: object{"platform": "hub"}}, simhome.Entity{ID: "lock.hub", Entry: object{"platform": "hub"}},
 			simhome.Entity{ID: "light.downstairs", State: "off", Attributes: object{"entity_id": []string{"light.hall"}}},
 		))
 		expect(t, c.want, court.call(c.call), "row %d: %v", i, c)
@@ -141,6 +174,40 @@ func TestWhenAutomationsCannotBeReadNothingIsSent(t *testing.T) {
 	c := newCourt(t, sim)
 	sim.SetFaults(simhome.Faults{CloseOn: []string{"automation/config"}})
 	expect(t, "unavailable", c.call(hallOn))
+}
+
+func TestAutomationsCountAsSoonAsTheyMayBeRead(t *testing.T) {
+	sim := demoWith(automation("a", `{"trigger":"sun"}`, lamp), automation("b", `{"trigger":"state","entity_id":"light.hall"}`, unlock))
+	sim.SetFaults(simhome.Faults{Refuse: []string{"automation/config"}})
+	c := newCourt(t, sim)
+	assert.Empty(t, c.call(hallOn))
+	sim.SetFaults(simhome.Faults{})
+	expect(t, asks, c.call(hallOn))
+}
+
+func TestCommonTemplatesAndMentionsStayOrdinary(t *testing.T) {
+	for _, step := range []string{
+		`{"action":"homeassistant.turn_on","target":{"entity_id":"{{ who | default('light.hall') }}"}}`,
+		`{"action":"{{ notifier | default('notify.notify') }}"}`,
+		`{"action":"{{ is_state('sun.sun', 'up') | iif('light.turn_on', 'light.turn_off') }}","entity_id":"light.hall"}`,
+		`{"repeat":{"for_each":[{"e":"cover.living_room_blind"}],"sequence":{"action":"cover.open_cover","target":{"entity_id":"{{ repeat.item.e }}"}}}}`,
+		`{"action":"cover.open_cover","target":{"entity_id":"{{ area_entities('Lounge') | select('match', 'cover') | list }}"}}`,
+		`{"action":"scene.create","data":{"snapshot_entities":"{{ states.light | map(attribute='entity_id') | list }}"}}`,
+		`{"action":"browser_mod.more_info","data":{"entity":"alarm_control_panel.house"}}`,
+		`{"action":"telegram_bot.send_message","data":{"message":"Check lock.front_door please"}}`,
+	} {
+		assert.Empty(t, newCourt(t, demoWith(script("it", step), script("stand_down", disarm))).call("script.it script.it"), step)
+	}
+	c := newCourt(t, demoWith(
+		script("garage", `{"action":"cover.open_cover","target":{"entity_id":"{{ floor_entities('downstairs') | list }}"}}`),
+		script("office", `{"action":"light.turn_off","target":{"entity_id":"{{ area_entities('office') }}"}}`),
+		script("plugs", `{"action":"switch.turn_off","target":{"entity_id":"{{ states('sensor.plan') }}"}}`),
+		simhome.Entity{ID: "switch.terminal", Entry: object{"platform": "hassio"}},
+	))
+	expect(t, "ask: possibly open Garage Door", c.call("script.garage script.garage"))
+	expect(t, "ask: send a command", c.call("script.plugs script.plugs"))
+	c.rule(hiding("id-light.office"))
+	expect(t, "forbidden", c.call("script.office script.office"))
 }
 
 func TestAScriptIsJudgedWithTheVariablesThatItIsGiven(t *testing.T) {
@@ -188,7 +255,7 @@ func TestArmingAsksOnlyWhenItLowersTheMode(t *testing.T) {
 }
 
 func TestMarksWaiversAndTrust(t *testing.T) {
-	outer := script("outer", `[{"action":"script.inner"},`+unlock+`]`)
+	outer := script("outer", `[{"action":"script.inner"},`+unlock+`,{"action":"{{ what }}"}]`)
 	sim := demoWith(outer, script("inner", lamp), script("stand_down", disarm), script("other", `[{"action":"script.outer"},`+unlock+`]`))
 	c := newCourt(t, sim)
 	c.rule(func(rules *guard.Rules) {
@@ -199,7 +266,7 @@ func TestMarksWaiversAndTrust(t *testing.T) {
 	assert.Empty(t, c.call("cover.close_cover cover.living_room_blind")+c.call(locking))
 
 	waived := grant.Limits{Waived: []string{"id-lock.front_door", "id-alarm_control_panel.house"}}
-	assert.Empty(t, c.call("script.outer script.outer", waived))
+	assert.Empty(t, c.call("script.welcome_home script.welcome_home", waived))
 	expect(t, "ask: open", c.call("cover.open_cover cover.garage_door", waived))
 	expect(t, "forbidden", c.call("script.stand_down script.stand_down", waived))
 
@@ -207,7 +274,7 @@ func TestMarksWaiversAndTrust(t *testing.T) {
 	for _, id := range []string{"script.outer", "script.stand_down"} {
 		trust, concerns, err := c.Examine(t.Context(), whole, whole.Entity(id))
 		require.NoError(t, err)
-		require.Len(t, concerns, 1)
+		require.NotEmpty(t, concerns)
 		c.rule(func(rules *guard.Rules) {
 			if rules.Trusted == nil {
 				rules.Trusted = map[string]guard.Trust{}
@@ -223,7 +290,7 @@ func TestMarksWaiversAndTrust(t *testing.T) {
 	assert.Equal(t, "ask: open Garage Door (cover.garage_door), through inner (script.inner)", c.call("script.outer script.outer"))
 	outer.Config = strings.Replace(outer.Config, `{"action":"script.inner"}`, lamp, 1)
 	sim.Put(outer)
-	expect(t, asks, c.call("script.outer script.outer"))
+	expect(t, "unlock Front Door", c.call("script.outer script.outer"))
 }
 
 func TestAnEditIsJudgedByWhatItAddsOrNewlySetsOff(t *testing.T) {

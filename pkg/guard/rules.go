@@ -52,6 +52,8 @@ type Trust struct {
 	Digest string `json:"digest"`
 	// Effects holds the keys of the sensitive effects that it had then. A script that it calls may have gained others.
 	Effects []string `json:"effects,omitempty"`
+	// Open is set if one of its own steps could do anything, and so covers whatever its own steps turn out to do.
+	Open bool `json:"open,omitempty"`
 }
 
 // ApprovalWait is how long a call waits for the owner.

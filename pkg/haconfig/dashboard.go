@@ -57,9 +57,7 @@ func tapSteps(tap, entity *Node) []Step {
 	return []Step{{Node: tap, Kind: UnknownStep}}
 }
 
-func targetOf(entity *Node) *Node {
-	return &Node{Kind: Map, Keys: []string{"entity_id"}, Items: []*Node{entity}}
-}
+func targetOf(entity *Node) *Node { return MapOf("entity_id", entity) }
 
 func callStep(service, target, data *Node) Step {
 	return Step{Kind: CallStep, Node: &Node{Kind: Map, Keys: []string{"action", "target", "data"}, Items: []*Node{service, target, data}}}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -45,7 +46,7 @@ func (l *Library) Running(ctx context.Context, entityID string) (*Node, error) {
 
 func readable(config *Node, err error) (*Node, error) {
 	if hass.IsRefusal(err) || err == nil && !config.Is(Map) {
-		return nil, ErrUnreadable
+		return nil, errors.Join(ErrUnreadable, err)
 	}
 	return config, err
 }
@@ -120,6 +121,13 @@ type Loaded struct {
 	// Config is nil if it is unreadable.
 	Config          *Node
 	Triggers, Waits []Trigger
+
+	forbidden bool // for want of rights, which may yet be given
+}
+
+func isUnauthorized(err error) bool {
+	refusal, refused := errors.AsType[*hass.Refusal](err)
+	return refused && refusal.Code == "unauthorized"
 }
 
 // All reads the editions that it has not read before, and forgets those that are no longer asked for.
@@ -128,15 +136,26 @@ func (l *Library) All(ctx context.Context, editions []Edition) ([]*Loaded, error
 	var missing []int
 	l.mu.Lock()
 	for i, edition := range editions {
-		if known := l.loaded[edition.EntityID]; known != nil && known.Since.Equal(edition.Since) {
+		if known := l.loaded[edition.EntityID]; known != nil && known.Since.Equal(edition.Since) && (known.Config != nil || known.forbidden) {
 			all[i] = known
 		} else {
 			missing = append(missing, i)
 		}
 	}
-	unchanged := len(missing) == 0 && len(l.loaded) == len(editions)
+	unchanged := len(l.loaded) == len(editions)
 	l.mu.Unlock()
-	if unchanged {
+	// Core logs each refusal, so one config is tried for all that were refused.
+	isForbidden := func(loaded *Loaded) bool { return loaded != nil && loaded.forbidden }
+	if first := slices.IndexFunc(all, isForbidden); first >= 0 {
+		if _, err := l.Running(ctx, editions[first].EntityID); !isUnauthorized(err) {
+			for i := range all {
+				if isForbidden(all[i]) {
+					missing = append(missing, i)
+				}
+			}
+		}
+	}
+	if unchanged && len(missing) == 0 {
 		return all, nil
 	}
 
@@ -148,7 +167,7 @@ func (l *Library) All(ctx context.Context, editions []Edition) ([]*Loaded, error
 			if err != nil && !errors.Is(err, ErrUnreadable) {
 				return err
 			}
-			all[i] = &Loaded{editions[i], config, Triggers(config), Waits(config)}
+			all[i] = &Loaded{editions[i], config, Triggers(config), Waits(config), isUnauthorized(err)}
 			return nil
 		})
 	}

@@ -47,6 +47,11 @@ type Node struct {
 // NewText makes a text node.
 func NewText(text string) *Node { return &Node{Kind: Text, Value: text} }
 
+// MapOf makes a map of one key.
+func MapOf(key string, value *Node) *Node {
+	return &Node{Kind: Map, Keys: []string{key}, Items: []*Node{value}}
+}
+
 // Parse reads one JSON value.
 func Parse(text []byte) (*Node, error) {
 	decoder := json.NewDecoder(bytes.NewReader(text))

@@ -1,6 +1,7 @@
 package haconfig
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -19,6 +20,7 @@ func (v Value) Get(keys ...string) Value { return Value{v.Node.Get(keys...), v.S
 type Scope struct {
 	// open is set when the caller is unknown, and so could set any variable.
 	open     bool
+	called   bool // by a caller whose variables are all known
 	bindings map[string][]Value
 	early    []string // the variables that are set before the first step
 	reading  []string // the variables being read, to stop on one that is defined by itself
@@ -45,13 +47,21 @@ func NewScope(config *Node, given ...Value) *Scope {
 	}
 	s.assign(Value{config.Get("trigger_variables"), s})
 	s.collect(config)
-	for _, trigger := range Triggers(config) {
-		if trigger.Kind == "state" || trigger.Kind == "numeric_state" {
-			s.bindEach("trigger.entity_id", &Node{Kind: List, Items: trigger.Get("entity_id").List()})
-		} else if !slices.Contains([]string{"time_pattern", "sun", "homeassistant"}, trigger.Kind) {
+	for _, trigger := range flattenTriggers(config.Get("triggers", "trigger")) {
+		if kind := trigger.Get("trigger", "platform").String(); kind == "state" || kind == "numeric_state" {
+			for _, id := range trigger.Get("entity_id").List() {
+				s.bind("trigger.entity_id", Value{Node: id})
+			}
+		} else if !slices.Contains([]string{"time_pattern", "sun", "homeassistant"}, kind) {
 			s.bind("trigger.entity_id", unknowable)
 		}
 	}
+	return s
+}
+
+// Called tells the scope that its given variables are all that the caller sets, and returns it.
+func (s *Scope) Called() *Scope {
+	s.called = true
 	return s
 }
 
@@ -72,7 +82,7 @@ func (s *Scope) collect(n *Node) {
 		s.bind(name.Value, unknowable)
 	}
 	if items := n.Get("for_each"); items != nil {
-		s.bindEach("repeat.item", items)
+		s.bind("repeat.item", Value{items, s})
 	}
 	for i, item := range n.Items {
 		// Variables in a call's data are another script's.
@@ -89,16 +99,6 @@ func (s *Scope) isSetFromTheStart(name string) bool {
 
 func (s *Scope) bind(name string, value Value) { s.bindings[name] = append(s.bindings[name], value) }
 
-func (s *Scope) bindEach(name string, list *Node) {
-	if !list.Is(List) {
-		s.bind(name, unknowable)
-		return
-	}
-	for _, item := range list.Items {
-		s.bind(name, Value{item, s})
-	}
-}
-
 func (s *Scope) assign(variables Value) {
 	for name, node := range variables.Node.Fields() {
 		// A dotted name is one of our own bindings, which a caller must not pose as.
@@ -108,23 +108,94 @@ func (s *Scope) assign(variables Value) {
 	}
 }
 
-// read calls use with each value that a variable can hold, and reports whether those are all.
+// read calls use with each value that a variable, or a key in one, can hold, and reports whether those are all.
 func (s *Scope) read(name string, use func(Value)) bool {
 	if len(s.reading) == 0 {
 		s.reads = 0
 	}
 	s.reads++
 	root, _, dotted := strings.Cut(name, ".")
-	values := s.bindings[name]
-	if s.open || len(values) == 0 || dotted && s.bindings[root] != nil || slices.Contains(s.reading, name) || s.reads > maxReads {
+	if s.open || slices.Contains(s.reading, name) || s.reads > maxReads || dotted && s.binds(root) && slices.Contains(coresOwn, root) {
 		return false
 	}
 	s.reading = append(s.reading, name)
-	for _, value := range values {
-		use(value)
+	defer func() { s.reading = s.reading[:len(s.reading)-1] }()
+
+	known := true
+	switch values := s.bindings[name]; {
+	case name == "repeat.item" && len(values) > 0:
+		for _, list := range values {
+			known = list.each(use) && known
+		}
+	case len(values) > 0:
+		for _, value := range values {
+			use(value)
+		}
+	case dotted:
+		dot := strings.LastIndex(name, ".")
+		whole := s.read(name[:dot], func(outer Value) {
+			maps, all := outer.Maps()
+			known = known && all && len(maps) > 0
+			for _, m := range maps {
+				if known = known && m.Node.Get(name[dot+1:]) != nil; known {
+					use(m.Get(name[dot+1:]))
+				}
+			}
+		})
+		return known && whole
+	default:
+		return false
 	}
-	s.reading = s.reading[:len(s.reading)-1]
-	return true
+	return known
+}
+
+// each calls use with the items of each list that the value can be, and reports whether those are all.
+func (v Value) each(use func(Value)) bool {
+	if v.IsTemplate() {
+		known := true
+		whole := v.Scope.read(soleVariable(v.Node.Value), func(held Value) { known = held.each(use) && known })
+		return known && whole
+	}
+	for i := 0; v.Node.Is(List) && i < len(v.Node.Items); i++ {
+		use(Value{v.Node.Items[i], v.Scope})
+	}
+	return v.Node.Is(List)
+}
+
+// coresOwn lists the variables that Core provides.
+var coresOwn = []string{"context", "repeat", "states", "this", "trigger", "wait"}
+
+func (s *Scope) binds(name string) bool { return s.open || s.bindings[name] != nil }
+
+// isUnset is true of a variable that neither the config nor its known caller sets.
+func (s *Scope) isUnset(name string) bool {
+	return s.called && !s.binds(name) && !strings.Contains(name, ".") && !slices.Contains(coresOwn, name)
+}
+
+var word = regexp.MustCompile(`[A-Za-z_]\w*`)
+
+// Sources is the text of some nodes, and of every variable that they might read.
+func (s *Scope) Sources(nodes ...*Node) string {
+	var sources strings.Builder
+	seen := map[string]bool{}
+	for ; len(nodes) > 0; nodes = nodes[1:] {
+		for n := range nodes[0].All() {
+			sources.WriteString(n.Value + "\n")
+			if !isTemplate(n.Value) {
+				continue
+			}
+			for _, name := range word.FindAllString(n.Value, -1) {
+				if name == "repeat" {
+					name = "repeat.item"
+				}
+				for i := 0; !seen[name] && i < len(s.bindings[name]); i++ {
+					nodes = append(nodes, s.bindings[name][i].Node)
+				}
+				seen[name] = true
+			}
+		}
+	}
+	return sources.String()
 }
 
 // IsTemplate reports whether Core would render the value.

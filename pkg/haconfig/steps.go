@@ -68,13 +68,14 @@ func (g *gate) then(role string, node *Node) *gate { return &gate{before: g, rol
 func Body(config *Node) *Node { return config.Get("actions", "action", "sequence") }
 
 // Walk visits every step of an automation or a script that can run, at any depth.
-// If trigger is not blank, it leaves out the branches meant for triggers with other ids.
-func Walk(config *Node, trigger string, visit func(Step)) {
-	w := walker{trigger, visit}
+// It leaves out the branches that the facts rule out.
+func Walk(config *Node, facts Facts, visit func(Step)) {
+	w := &walker{facts: facts, visit: visit}
 	conditions := config.Get("conditions", "condition")
-	if w.rulesOut(conditions) {
+	if runs, _ := w.decide(conditions); !runs {
 		return
 	}
+	w.late = config.Get("mode").String() == "queued"
 	start := new(gate).then("triggers", &Node{Kind: List, Items: config.Get("triggers", "trigger").List()}).
 		then("conditions", &Node{Kind: List, Items: conditions.List()})
 	for _, key := range []string{"variables", "trigger_variables", "initial_state"} {
@@ -84,12 +85,14 @@ func Walk(config *Node, trigger string, visit func(Step)) {
 }
 
 type walker struct {
-	trigger string
-	visit   func(Step)
+	facts Facts
+	visit func(Step)
+	// late is set once time may have passed, in which the entity may have changed again.
+	late bool
 }
 
 // sequence returns the gate that its last step leaves behind.
-func (w walker) sequence(steps *Node, g *gate) *gate {
+func (w *walker) sequence(steps *Node, g *gate) *gate {
 	for _, step := range steps.List() {
 		if isDisabled(step) {
 			continue
@@ -100,8 +103,12 @@ func (w walker) sequence(steps *Node, g *gate) *gate {
 		case kind == blockStep:
 			g = w.block(step, key, g)
 		case kind == pauseStep:
-			g = g.then("step", step)
+			if runs, _ := w.decide(step); !runs && step.Get("condition") != nil {
+				return g.then("step", step)
+			}
+			g, w.late = g.then("step", step), w.late || key == "delay"
 		case kind != idleStep:
+			w.late = w.late || kind == WaitStep || w.facts.State != "" && mayOutlast(step, w.facts.EntityID)
 			w.visit(Step{step, kind, g})
 			if kind == WaitStep || step.Get("response_variable") != nil {
 				g = g.then("step", step)
@@ -111,7 +118,7 @@ func (w walker) sequence(steps *Node, g *gate) *gate {
 	return g
 }
 
-func (w walker) block(step *Node, key string, g *gate) *gate {
+func (w *walker) block(step *Node, key string, g *gate) *gate {
 	entry := g
 	if enabled := step.Get("enabled"); enabled != nil {
 		entry = g.then("enabled", enabled)
@@ -123,19 +130,32 @@ func (w walker) block(step *Node, key string, g *gate) *gate {
 	}
 	switch key {
 	case "choose":
+		late := w.late
 		for _, option := range step.Get(key).List() {
-			if conditions := option.Get("conditions"); !w.rulesOut(conditions) {
-				branch(option.Get("sequence"), entry.then("if", conditions))
+			// All options are tried before any runs.
+			later := w.late
+			w.late = late
+			then, otherwise := w.decide(option.Get("conditions"))
+			w.late = later
+			if then {
+				branch(option.Get("sequence"), entry.then("if", option.Get("conditions")))
+			}
+			if !otherwise {
+				return g
 			}
 			entry = entry.then("unless", option.Get("conditions"))
 		}
 		branch(step.Get("default"), entry)
 	case "if":
-		if !w.rulesOut(step.Get(key)) {
+		then, otherwise := w.decide(step.Get(key))
+		if then {
 			branch(step.Get("then"), entry.then("if", step.Get(key)))
 		}
-		branch(step.Get("else"), entry.then("unless", step.Get(key)))
+		if otherwise {
+			branch(step.Get("else"), entry.then("unless", step.Get(key)))
+		}
 	case "repeat":
+		w.late = true // in its second round
 		branch(step.Get(key).Get("sequence"), entry.then(key, step.Get(key).Without("sequence")))
 	case "parallel":
 		for _, lane := range step.Get(key).List() {
@@ -147,10 +167,18 @@ func (w walker) block(step *Node, key string, g *gate) *gate {
 	return g
 }
 
-func (w walker) rulesOut(conditions *Node) bool {
-	return w.trigger != "" && slices.ContainsFunc(conditions.List(), func(c *Node) bool {
-		return c.Get("condition").String() == "trigger" && c.Get("enabled") == nil && !slices.Contains(c.Get("id").Strings(), w.trigger)
-	})
+// mayOutlast is true of a step that can take long, or change the entity itself.
+func mayOutlast(step *Node, entityID string) bool {
+	return slices.ContainsFunc(step.Mentions(), func(name string) bool { return name == entityID || strings.HasPrefix(name, "script.") })
+}
+
+// decide says whether the steps behind some conditions can run, and whether those that run otherwise can.
+func (w *walker) decide(conditions *Node) (then, otherwise bool) {
+	truth := w.facts.all(conditions, !w.late)
+	if truth == Maybe && w.facts.doubts(conditions) {
+		return false, false
+	}
+	return truth != False, truth != True
 }
 
 // isDisabled is false for a template, which could go either way.

@@ -7,7 +7,7 @@ import (
 )
 
 // This file bounds what a Jinja template can render, without running it. It reads
-// text, branches, literals and variables. Whatever else it meets is Wild, so its
+// text, branches, literals, variables and a few filters. Whatever else it meets is Wild, so its
 // answer may be too wide but is never too narrow.
 
 // Wild stands, in a rendered text, for a part that could be anything.
@@ -240,6 +240,9 @@ func (r *renderer) operand(tokens []string) (texts []string) {
 	if len(tokens) == 1 {
 		return r.atom(tokens[0])
 	}
+	if chain := cut(tokens, "|"); len(chain) > 1 {
+		return r.filtered(chain[0], chain[1:])
+	}
 	if inner, ok := inside(tokens, "("); ok {
 		return r.expression(inner)
 	}
@@ -251,10 +254,9 @@ func (r *renderer) operand(tokens []string) (texts []string) {
 		}
 		return listOf(texts)
 	}
-	if len(tokens) > 1 && tokens[0] == "iif" && !slices.Contains(r.local, "iif") {
-		inner, _ := inside(tokens[1:], "(")
-		if arguments := cut(inner, ","); len(arguments) == 3 {
-			return either(r.expression(arguments[1]), r.expression(arguments[2]))
+	if len(tokens) > 1 {
+		if inner, called := inside(tokens[1:], "("); called {
+			return r.function(tokens[0], cut(inner, ","))
 		}
 	}
 	return anything

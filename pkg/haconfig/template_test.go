@@ -31,7 +31,7 @@ func TestWhatATemplateCanRender(t *testing.T) {
 		`{{ raw }}`:                                               "{{ own }}",
 		`{{ own }}`:                                               "|light.b|light.c",
 		`{{ repeat.item }}`:                                       "|a|b",
-		`{{ 'light.' ~ given | lower }}`:                          "light.*",
+		`{{ 'light.' ~ given | upper }}`:                          "light.*",
 		`{{ loop }}`:                                              "|*x",
 		`{{ answer }}`:                                            "|*",
 		`{{ n + n }}`:                                             "**|*1|1*|11",

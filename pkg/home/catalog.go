@@ -55,7 +55,7 @@ func (e *Entity) Minor() bool { return e.Entry.HiddenBy != "" || e.Entry.Categor
 // Concealed is true of a password field, whose state is neither shown nor matched.
 func (e *Entity) Concealed(state *State) bool {
 	isText := e.Domain == "text" || e.Domain == "input_text"
-	return isText && state.Text("mode") == "password" && state.Value != Unavailable && state.Value != Unknown
+	return isText && state != nil && state.Text("mode") == "password" && state.Value != Unavailable && state.Value != Unknown
 }
 
 var unregistered = &Entry{}

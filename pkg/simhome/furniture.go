@@ -60,7 +60,7 @@ func (h *Home) furnish() {
 		{ID: "switch.coffee_maker", Name: "Coffee Maker", Device: "coffee", State: "off"},
 		{ID: "fan.bedroom", Name: "Bedroom Fan", Area: "bedroom", State: "off"},
 		{ID: "binary_sensor.front_door", Name: "Front Door Contact", Area: "hall", State: "off", Attributes: Object{"device_class": "door"}},
-		{ID: "lock.front_door", Name: "Front Door", Area: "hall", State: "unlocked"},
+		{ID: "lock.front_door", Name: "Front Door", Area: "hall", State: "locked"},
 		{ID: "cover.garage_door", Name: "Garage Door", Area: "garage", State: "open", Attributes: Object{"device_class": "garage", "current_position": 100}},
 		{ID: "cover.living_room_blind", Name: "Living Room Blind", Area: "living_room", State: "open", Attributes: Object{"device_class": "blind", "current_position": 100}},
 		{ID: "media_player.living_room", Name: "Living Room Speaker", Area: "living_room", State: "paused", Attributes: Object{"volume_level": 0.3}},

@@ -164,6 +164,9 @@ func runScript(h *Home, script *Entity, _ Object) {
 
 // callService skips missing and unavailable entities and still succeeds, as Core does.
 func (h *Home) callService(c *command) (any, *refusal) {
+	if c.Domain == "persistent_notification" {
+		return nil, nil // there is no screen to show it on
+	}
 	s, found := services[c.Domain][c.Service]
 	if script := h.entities["script."+c.Service]; c.Domain == "script" && script != nil {
 		s, found, c.Target.Entities = service{apply: runScript}, true, []string{script.ID}

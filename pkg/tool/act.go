@@ -49,7 +49,7 @@ func (c *Call) Act(ctx context.Context, actions ...action.Action) (Outcome, erro
 // fromCore masks what Core's own message may repeat: a hidden entity, or a secret that was sent.
 func (c *Call) fromCore(err error, sent []action.Action) error {
 	masked := *fault.From(err)
-	masked.Message = c.Lens.Message(masked.Message)
+	masked.Message = c.Lens.Rendered(c.Lens.Message(masked.Message))
 	for _, a := range sent {
 		concealed := slices.ContainsFunc(a.Entities, func(e *home.Entity) bool { return e.Concealed(e.State()) })
 		for key, value := range a.Data {

@@ -73,7 +73,7 @@ func Unapproved(request approval.Request) *fault.Error {
 	default:
 		waiting = fault.New(fault.ApprovalRequired, "This would %s, so it waits for the owner's approval. Nothing has been done yet.", would).
 			WithHint("Tell the user to approve it %s Hearthgate's Approvals page, within %.0f minutes. It then runs by itself, and get_approval gives the outcome.",
-				map[bool]string{true: "on", false: "on their phone or on"}[request.Quiet], approval.Life.Minutes())
+				map[bool]string{true: "on", false: "on their phone or on"}[request.Quiet || request.NoPhone], approval.Life.Minutes())
 	}
 	waiting.ApprovalID = request.ID
 	return waiting

@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -25,7 +26,7 @@ func (c *Call) clear(ctx context.Context, actions []action.Action) (cleared []ac
 	}
 	cleared = c.access.WithinSight(cleared)
 	for _, a := range cleared {
-		c.actions = append(c.actions, strings.TrimSpace(a.Name()+" "+fault.List(a.IDs())))
+		c.actions = append(c.actions, strings.Join(slices.Compact([]string{a.Name(), cmp.Or(fault.List(a.IDs()), a.Name())}), " "))
 		command, _ := encode(a.Command()) // check has encoded its data once
 		c.commands += string(command)
 	}
@@ -42,7 +43,10 @@ func (c *Call) clear(ctx context.Context, actions []action.Action) (cleared []ac
 	if err := c.requireApproval(verdict.Concerns); err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(cleared, func(a action.Action) bool { return a.Data["code"] != nil }) {
+	mayHoldCode := func(a action.Action) bool {
+		return a.Data["code"] != nil || a.Domain == "script" && len(a.Data) > 0 && verdict.ReachesAlarm
+	}
+	if slices.ContainsFunc(cleared, mayHoldCode) {
 		if c.codeWasRight, err = c.runner.throttle.tryCode(c.Grant); err != nil {
 			return nil, err
 		}

@@ -45,7 +45,7 @@ func TestEveryCallAndRefusalIsJournalledWithoutItsArguments(t *testing.T) {
 		"read|test|get_state|light.floor_lamp|ok|1",
 		"read|test|get_state||not_found|1",
 		"write|test|control_entities|light.turn_on light.kitchen, light.kitchen_counter|ok|1",
-		"refusal|test|run_script|script.welcome_home script.welcome_home|approval_required|1",
+		"refusal|test|run_script|script.welcome_home|approval_required|1",
 		"refusal|test|call_service||forbidden|1",
 		"refusal|test|?||not_found|1",
 	}, journalOf(t, rig))

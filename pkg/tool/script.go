@@ -7,6 +7,7 @@ import (
 	"hearthgate/pkg/action"
 	"hearthgate/pkg/fault"
 	"hearthgate/pkg/haconfig"
+	"hearthgate/pkg/hass"
 	"hearthgate/pkg/home"
 )
 
@@ -48,6 +49,8 @@ func (c *Call) RunScript(ctx context.Context, script *home.Entity, variables act
 	switch {
 	case fault.Is(err, fault.OutcomeUnknown) && started():
 		out.Status, out.Note = statuses[action.Moving], "It has started, and is still running. Its state is on until it ends."
+	case hass.IsRefusal(err) && c.Home.Narrowed(): // Core quotes what a template read
+		return out, fault.New(fault.Failed, "%s failed. Its earlier steps may have run.", script.ID).WithHint("Home Assistant's trace of it has the cause.")
 	case err != nil:
 		return out, c.fromCore(err, cleared)
 	case !started() && script.State().Value == "on":
@@ -59,6 +62,11 @@ func (c *Call) RunScript(ctx context.Context, script *home.Entity, variables act
 		out.Note = "Its response is too large to show."
 	default:
 		out.Response = c.Lens.Tree(answer.Response)
+		for n := range out.Response.All() {
+			if masked := c.Lens.Rendered(n.Value); masked != n.Value {
+				*n = *haconfig.NewText(masked)
+			}
+		}
 	}
 	return out, nil
 }

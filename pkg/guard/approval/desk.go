@@ -79,6 +79,8 @@ type Request struct {
 	Outcome Outcome
 	// Quiet is set if the client has asked too often for the phones to be rung.
 	Quiet bool
+	// NoPhone is set once it is known that none was reached.
+	NoPhone bool
 }
 
 // Expires is when the request can no longer be answered.
@@ -154,6 +156,7 @@ func (d *Desk) Ask(ask Ask) (string, error) {
 		answered: make(chan struct{}), done: make(chan struct{}),
 	}
 	d.requests = append(d.requests, r)
+	d.log.Info("A call waits on the Approvals page.", "client", ask.Client, "tool", ask.Tool)
 	d.workers.Go(func() { d.attend(r) })
 	return r.ID, nil
 }

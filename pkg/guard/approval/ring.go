@@ -87,6 +87,9 @@ func (d *Desk) ring(r *request) (withdraw func()) {
 	sending.Wait()
 	posted := !slices.Contains(reached, true)
 	if posted {
+		d.mu.Lock()
+		r.NoPhone = true
+		d.mu.Unlock()
 		d.post(ctx, 1)
 	}
 

@@ -75,7 +75,7 @@ func (s *search) call(c call, route Route) {
 	case WhyBarred(c.domain, c.service) != "":
 		s.barredCall(c, route)
 	case takesWords(c.domain, c.service):
-		s.unknown(c.step, name, route)
+		s.add(Effect{Kind: Anything, Service: name, Route: route, unknown: c.step.Digest()})
 	case name == "scene.apply" || name == "scene.create":
 		if c.openData {
 			s.anyStates(route)
@@ -110,7 +110,7 @@ func (s *search) barredCall(c call, route Route) {
 		}
 	case !route.Triggered || c.domain == "homeassistant":
 	// The owner's own automation may well run a command, or take a picture, when a lamp comes on.
-	case route.steered && slices.ContainsFunc(c.allTexts(), func(text string) bool { return strings.Contains(text, haconfig.Wild) }):
+	case route.steering != unsteered && slices.ContainsFunc(c.allTexts(), func(text string) bool { return strings.Contains(text, haconfig.Wild) }):
 		effect.Kind, effect.unknown = Anything, c.step.Digest()
 	default:
 		return
@@ -139,10 +139,11 @@ func (s *search) callOn(c call, route Route, domains ...string) {
 		s.follow(e, cmd, route)
 	}
 	// Unlocking is sensitive whichever lock it turns out to be.
-	if targets.wild && (route.speculates() || c.domain == "lock" || c.domain == "alarm_control_panel") {
-		for e := range s.Home.Entities(domains...) {
-			s.follow(e, cmd, route.perhaps())
-		}
+	if !route.speculates() && c.domain != "lock" && c.domain != "alarm_control_panel" {
+		targets.patterns, targets.wild = nil, false
+	}
+	for _, e := range s.drawn(targets, domains...) {
+		s.follow(e, cmd, route.perhaps())
 	}
 }
 
@@ -156,13 +157,19 @@ func (s *search) vendorCall(c call, route Route) {
 	hasTarget := len(targets.entities) > 0 || targets.all || targets.hasPlaces()
 	// Of all that is in a place, an integration can work only its own.
 	targets.entities = append(targets.entities, slices.DeleteFunc(targets.placed, func(e *home.Entity) bool { return e.Entry.Platform != c.domain })...)
-	for _, text := range c.allTexts() {
-		for name := range haconfig.Mentions(text) {
-			if e := s.Home.ByKey(name); e != nil && !strings.Contains(text, "{") {
-				targets.entities = append(targets.entities, e)
+	// Elsewhere in its data, another integration's entity is only talked of or shown.
+	for _, data := range c.data {
+		for n := range data.Node.All() {
+			for key, value := range n.Fields() {
+				for _, e := range s.selection(route, haconfig.Value{Node: haconfig.MapOf("entity_id", value), Scope: data.Scope}).entities {
+					if key == "entity_id" || e.Entry.Platform == c.domain || c.domain == "group" {
+						targets.entities = append(targets.entities, e)
+					}
+				}
 			}
 		}
 	}
+	targets.wild = targets.wild || len(targets.sets)+len(targets.patterns) > 0
 	for _, e := range targets.entities {
 		s.follow(e, cmd, route)
 		if e.Entry.Platform == c.domain {
@@ -176,9 +183,9 @@ func (s *search) vendorCall(c call, route Route) {
 		switch {
 		case e.Entry.Platform != c.domain && (c.domain != "group" || !slices.Contains(c.texts("entities", "add_entities"), haconfig.Wild)):
 		case e.Domain == "alarm_control_panel" && !speaksOfDisarming(c.allTexts()...):
-			s.add(Effect{Kind: Anything, Entity: e, Service: cmd.service, Route: route.perhaps(), unknown: c.step.Digest()})
+			s.add(Effect{Kind: Anything, Entity: e, Service: cmd.service, Route: route.byVendor(), unknown: c.step.Digest()})
 		default:
-			s.follow(e, cmd, route.perhaps())
+			s.follow(e, cmd, route.byVendor())
 		}
 	}
 }

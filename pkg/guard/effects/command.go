@@ -38,7 +38,7 @@ func (c command) inverted(invert bool) command {
 }
 
 // levels are the keys of a turn_on that can turn off.
-var levels = []string{"brightness", "brightness_pct", "percentage"}
+var levels = []string{"brightness", "brightness_pct", "white", "percentage"}
 
 func (c call) command() command {
 	cmd := command{service: c.domain + "." + c.service, way: either}

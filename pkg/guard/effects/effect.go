@@ -8,6 +8,7 @@ package effects
 
 import (
 	"fmt"
+	"slices"
 
 	"hearthgate/pkg/home"
 )
@@ -77,13 +78,23 @@ type terms struct {
 	Unsure bool
 	// Trusted is the outermost script or automation on the way that the owner trusts as it is now, or nil.
 	Trusted *home.Entity
-	// steered is set when what triggered the automation carries a value of the caller's choosing.
-	steered bool
+	// Vendor is set where it is an integration that might pick the entity.
+	Vendor bool
+	steering
 }
+
+// steering is how much the client has a say in what the templates on a route render.
+type steering uint8
+
+const (
+	unsteered steering = iota
+	chosen             // from options that the owner wrote
+	worded             // with any text
+)
 
 // speculates is false in an automation that the caller can only set off. What that
 // leaves open is the owner's doing, and asking about it would make every lamp ask.
-func (t terms) speculates() bool { return !t.Triggered || t.steered }
+func (t terms) speculates() bool { return !t.Triggered || t.steering != unsteered }
 
 func (r Route) through(e *home.Entity) Route {
 	r.Via = append(r.Via[:len(r.Via):len(r.Via)], e)
@@ -93,6 +104,21 @@ func (r Route) through(e *home.Entity) Route {
 func (r Route) perhaps() Route {
 	r.Possible = true
 	return r
+}
+
+func (r Route) byVendor() Route {
+	r.Possible, r.Vendor = true, true
+	return r
+}
+
+// Holder is the script or automation whose own step it is, or nil.
+func (r Route) Holder() *home.Entity {
+	for _, e := range slices.Backward(r.Via) {
+		if e.Domain == "script" || e.Domain == "automation" {
+			return e
+		}
+	}
+	return nil
 }
 
 // Key is the same for effects that do the same to the same thing. It survives a rename, and may be stored.

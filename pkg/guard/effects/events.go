@@ -1,10 +1,12 @@
 package effects
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"hearthgate/pkg/haconfig"
+	"hearthgate/pkg/home"
 )
 
 func (w watcher) hears(eventType string) bool {
@@ -16,8 +18,18 @@ func (s *search) event(eventType string, data haconfig.Value, route Route) {
 	for _, w := range s.watching().byKind["event"] {
 		templated := data.Scope != nil && strings.Contains(strings.Join(w.Get("event_type").Strings(), ""), "{")
 		if (w.hears(eventType) || templated) && mayMatch(w.Get("event_data"), data) {
-			s.fire(w, data.Scope != nil && data.Node != nil, route)
+			s.fire(w, haconfig.Facts{}, map[bool]steering{true: worded}[data.Scope != nil && data.Node != nil], route)
 		}
+	}
+}
+
+// timerEvents names what each of a timer's services leads to, sooner or later.
+var timerEvents = map[string]string{"timer.start": "started restarted finished", "timer.finish": "finished", "timer.pause": "paused", "timer.cancel": "cancelled"}
+
+func (s *search) timerEvents(timer *home.Entity, c command, route Route) {
+	data := haconfig.MapOf("entity_id", haconfig.NewText(timer.ID))
+	for event := range strings.FieldsSeq(cmp.Or(timerEvents[c.service], "changed started restarted finished paused cancelled")) {
+		s.event("timer."+event, haconfig.Value{Node: data}, route)
 	}
 }
 
@@ -42,7 +54,7 @@ func (s *search) announce(c call, route Route) {
 	switch c.domain {
 	case "conversation", "persistent_notification":
 		for _, w := range index.byKind[c.domain] {
-			s.fire(w, true, route)
+			s.fire(w, haconfig.Facts{}, worded, route)
 		}
 	case "mqtt":
 		for _, w := range index.byKind[c.domain] {
@@ -50,7 +62,7 @@ func (s *search) announce(c call, route Route) {
 			if slices.ContainsFunc(c.texts("topic"), func(topic string) bool {
 				return topic == wanted || strings.ContainsAny(topic+wanted, "+#{"+haconfig.Wild)
 			}) {
-				s.fire(w, true, route)
+				s.fire(w, haconfig.Facts{}, worded, route)
 			}
 		}
 	}

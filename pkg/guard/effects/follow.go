@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hearthgate/pkg/fault"
+	"hearthgate/pkg/haconfig"
 	"hearthgate/pkg/home"
 )
 
@@ -25,6 +26,9 @@ func (s *search) arrive(e *home.Entity, c command, route Route, twin bool) {
 	}
 	s.requireRegistry(e)
 	kind := c.kindOn(e)
+	if kind == Barred && route.Possible && route.steering != worded {
+		kind = Anything // a template of the owner's is hardly meant for the Supervisor's switches
+	}
 	s.add(Effect{Kind: kind, Entity: e, Service: c.service, Route: route, Twin: twin})
 	s.changed(e, c, kind == Secure, route)
 
@@ -37,10 +41,12 @@ func (s *search) arrive(e *home.Entity, c command, route Route, twin bool) {
 		return
 	case "script":
 		if c.way&opens != 0 {
-			s.run(e, c.variables, "", route)
+			s.run(e, c.variables, haconfig.Facts{}, route)
 		}
 	case "automation":
 		s.automation(e, c, route)
+	case "timer":
+		s.timerEvents(e, c, onward)
 	case "button":
 		if e.Entry.Category == "" {
 			s.siblings(e, c, onward)

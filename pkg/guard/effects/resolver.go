@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"hearthgate/pkg/action"
 	"hearthgate/pkg/fault"
@@ -31,7 +32,11 @@ func (r Resolver) Calls(ctx context.Context, actions ...action.Action) ([]Effect
 			}
 			c.data = []haconfig.Value{{Node: data}}
 		}
-		s.call(c, Route{})
+		var route Route
+		if c.variablesIn("variables") != nil || c.data != nil && (a.Domain == "script" || !slices.Contains(entityDomains, a.Domain)) {
+			route.steering = worded
+		}
+		s.call(c, route)
 	}
 	return s.effects, s.err
 }
@@ -43,7 +48,7 @@ func (r Resolver) Config(ctx context.Context, kind string, config *haconfig.Node
 		return func(step haconfig.Step) {
 			s.origin = step.Fingerprint()
 			clear(s.seen)
-			s.step(step, scope, Route{})
+			s.step(step, scope, Route{terms: terms{steering: worded}})
 		}
 	}
 	switch kind {
@@ -52,7 +57,7 @@ func (r Resolver) Config(ctx context.Context, kind string, config *haconfig.Node
 		if err != nil {
 			return nil, err
 		}
-		haconfig.Walk(expanded, "", eachAfresh(haconfig.NewScope(expanded).Of(kind+".itself")))
+		haconfig.Walk(expanded, haconfig.Facts{}, eachAfresh(haconfig.NewScope(expanded).Of(kind+".itself")))
 	case "scene":
 		s.states(haconfig.Value{Node: config.Get("entities")}, Route{})
 	case "dashboard":

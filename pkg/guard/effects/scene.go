@@ -36,12 +36,9 @@ func (s *search) stateMatters(e *home.Entity) bool {
 
 // vendorScene judges a scene whose contents are hidden by all that its integration controls.
 func (s *search) vendorScene(scene *home.Entity, route Route) {
-	if !route.speculates() {
-		return
-	}
 	for e := range s.Home.Entities(movable...) {
 		if !scene.Registered() && e.Domain != "light" || scene.Registered() && e.Entry.Platform == scene.Entry.Platform {
-			s.follow(e, command{way: either}, route.perhaps())
+			s.follow(e, command{way: either}, route.byVendor())
 		}
 	}
 }
@@ -104,14 +101,15 @@ func (s *search) restore(e *home.Entity, entry haconfig.Value, route Route) {
 // snapshot is for the entities of a scene made on the spot, which will be given back the states that they have then.
 func (s *search) snapshot(c call, route Route) {
 	for _, data := range c.data {
-		ids, wild := splitIDs(data.Get("snapshot_entities").Texts())
-		if wild {
+		sel := s.selection(route, haconfig.Value{Node: haconfig.MapOf("entity_id", data.Node.Get("snapshot_entities")), Scope: data.Scope})
+		if sel.wild {
 			s.unknown(data.Node, "scene.create", route)
 		}
-		for _, id := range ids {
-			if e := s.Home.Entity(id); e != nil {
-				s.restore(e, haconfig.Value{}, route)
-			}
+		for _, e := range sel.entities {
+			s.restore(e, haconfig.Value{}, route)
+		}
+		for _, e := range s.drawn(sel) {
+			s.restore(e, haconfig.Value{}, route.perhaps())
 		}
 	}
 }

@@ -20,16 +20,16 @@ var anyVariables = &variables{}
 type running struct {
 	entity    *home.Entity
 	variables *variables
-	trigger   string
+	facts     haconfig.Facts
 	terms
 }
 
 // run follows the steps of a script or an automation.
-func (s *search) run(e *home.Entity, given *variables, trigger string, route Route) {
+func (s *search) run(e *home.Entity, given *variables, facts haconfig.Facts, route Route) {
 	if given != nil && slices.Contains(route.Via, e) {
 		given = anyVariables // each round of a recursion would otherwise look new
 	}
-	if !s.first(running{e, given, trigger, route.terms}) {
+	if !s.first(running{e, given, facts, route.terms}) {
 		return
 	}
 	route = route.through(e)
@@ -43,12 +43,12 @@ func (s *search) run(e *home.Entity, given *variables, trigger string, route Rou
 	}
 	scope := haconfig.OpenScope()
 	if given == nil {
-		scope = haconfig.NewScope(config).Of(e.ID)
+		scope = haconfig.NewScope(config).Called().Of(e.ID)
 	} else if given.known {
-		scope = haconfig.NewScope(config, given.maps...).Of(e.ID)
+		scope = haconfig.NewScope(config, given.maps...).Called().Of(e.ID)
 	}
 	s.event(map[string]string{"script": "script_started", "automation": "automation_triggered"}[e.Domain], haconfig.Value{}, route)
-	haconfig.Walk(config, trigger, func(step haconfig.Step) { s.step(step, scope, route) })
+	haconfig.Walk(config, facts, func(step haconfig.Step) { s.step(step, scope, route) })
 }
 
 // config is nil if Core does not give it.
@@ -66,12 +66,12 @@ func (s *search) config(e *home.Entity) *haconfig.Node {
 func (s *search) automation(e *home.Entity, c command, route Route) {
 	isOn := e.State() != nil && e.State().Value == "on"
 	if c.service == "automation.trigger" {
-		s.run(e, c.variables, "", route)
+		s.run(e, c.variables, haconfig.Facts{}, route)
 		return
 	}
 	// Once it is on it runs by itself, unchecked.
 	if c.way == either || c.way == opens && !isOn {
-		s.run(e, nil, "", route)
+		s.run(e, nil, haconfig.Facts{}, route)
 	}
 	if c.way&closes != 0 && isOn && s.secures(e) {
 		s.add(Effect{Kind: Unguard, Entity: e, Service: c.service, Route: route})
@@ -85,7 +85,7 @@ func (s *search) secures(e *home.Entity) bool {
 	}
 	own := s.start(s.ctx)
 	own.configs, own.watchers, own.probing, own.work = s.configs, &watchers{}, true, s.work
-	own.run(e, nil, "", Route{terms: terms{Triggered: true}})
+	own.run(e, nil, haconfig.Facts{}, Route{terms: terms{Triggered: true}})
 	s.work = own.work
 	s.fail(own.err)
 	return slices.ContainsFunc(own.effects, func(e Effect) bool { return e.Kind == Secure || e.Kind == Lower })
@@ -108,7 +108,7 @@ func (s *search) step(step haconfig.Step, scope *haconfig.Scope, route Route) {
 	case haconfig.DeviceStep:
 		s.deviceStep(v, route)
 	case haconfig.SceneStep:
-		target := &haconfig.Node{Kind: haconfig.Map, Keys: []string{"entity_id"}, Items: []*haconfig.Node{step.Get("scene")}}
+		target := haconfig.MapOf("entity_id", step.Get("scene"))
 		s.call(call{domain: "scene", service: "turn_on", step: step.Node, targets: []haconfig.Value{{Node: target, Scope: scope}}}, route)
 	case haconfig.EventStep:
 		data := v.Get("event_data")
@@ -126,6 +126,9 @@ var serviceName = regexp.MustCompile(`^([a-z0-9_]+)\.([a-z0-9_\x00]+)$`)
 
 func (s *search) callStep(step haconfig.Value, route Route) {
 	c := call{step: step.Node}
+	if s.readsWords(step) {
+		route.steering = worded
+	}
 	var known bool
 	c.targets, known = step.Get("target").Maps()
 	c.openTarget = !known
@@ -152,6 +155,22 @@ func (s *search) callStep(step haconfig.Value, route Route) {
 			s.callMatching(c, parts[2], route)
 		}
 	}
+}
+
+// readsWords reports whether a text helper, which a client may have filled in beforehand, picks a step's service or target.
+func (s *search) readsWords(step haconfig.Value) bool {
+	picking := []*haconfig.Node{step.Node.Get("action", "service", "service_template"), step.Node.Get("target")}
+	if data := step.Node.Get("data", "data_template"); data.Is(haconfig.Text) {
+		picking = append(picking, data)
+	} else {
+		picking = append(picking, data.Get("entity_id"), data.Get("area_id"), data.Get("entities"))
+	}
+	for line := range strings.Lines(step.Scope.Sources(picking...)) {
+		if strings.Contains(line, "{") && strings.Contains(line, "text.") || strings.HasPrefix(line, "input_text.") && !strings.Contains(picking[0].String(), "input_text.") {
+			return true
+		}
+	}
+	return false
 }
 
 // isIncomplete is true of what a template leaves when a variable is unset, which Core would refuse.
@@ -185,7 +204,7 @@ func (s *search) unknownCall(c call, route Route) {
 	}
 	targets := s.targets(c, route, false)
 	if route.speculates() {
-		targets.entities = append(targets.entities, targets.placed...)
+		targets.entities = slices.Concat(targets.entities, targets.placed, s.drawn(targets))
 	}
 	if targets.wild && route.speculates() {
 		targets.entities = slices.AppendSeq(targets.entities, s.Home.Entities("alarm_control_panel"))

@@ -1,6 +1,7 @@
 package effects
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -71,9 +72,12 @@ func (s *search) watch(w watcher) {
 	}
 	switch target := w.Get("target"); {
 	case target != nil:
-		w.target = new(s.selection(haconfig.Value{Node: target}))
+		w.target = new(s.selection(Route{}, haconfig.Value{Node: target}))
 		index.broad = append(index.broad, w)
-	case w.Kind == "template" && slices.ContainsFunc(w.Names, func(name string) bool { return strings.HasPrefix(name, "states.") }),
+	case w.Kind == "template" && w.ID == "" && !namesEntity && !sweeps.MatchString(w.Source) && strings.Contains(w.Source, "state"):
+		w.Kind = "any" // the run's caller named the entity
+		index.broad = append(index.broad, w)
+	case w.Kind == "template" && sweeps.MatchString(w.Source),
 		w.Kind == "event" && !namesEntity && w.hears("state_changed"):
 		index.broad = append(index.broad, w)
 	}
@@ -82,8 +86,8 @@ func (s *search) watch(w watcher) {
 	}
 }
 
-// worded lists the domains whose state is a text or a choice that the caller makes.
-var worded = strings.Fields("calendar input_select input_text select text todo")
+// steerings says, by domain, how much of an entity's state is the caller's to make up.
+var steerings = map[string]steering{"calendar": worded, "input_text": worded, "text": worded, "todo": worded, "input_select": chosen, "select": chosen}
 
 // changed follows the automations that a command to an entity can set off.
 func (s *search) changed(e *home.Entity, c command, secures bool, route Route) {
@@ -91,18 +95,49 @@ func (s *search) changed(e *home.Entity, c command, secures bool, route Route) {
 	if len(index.byEntity[e])+len(index.broad) == 0 {
 		return
 	}
-	outcomes := c.outcomes(e)
 	for _, w := range slices.Concat(index.byEntity[e], slices.DeleteFunc(slices.Clone(index.broad), func(w watcher) bool { return !w.covers(s.Home, e) })) {
-		seen := outcomes
+		outcomes := c.outcomes(e)
 		if w.group != nil && w.group.Domain != e.Domain && !slices.Contains(outcomes, "on") && !slices.Contains(outcomes, "off") {
-			seen = nil
+			outcomes = nil
 		}
-		// A trigger on any change of a lock nearly always branches on the state, and locking must not ask.
-		if fires, surely := w.firesOn(e, c, seen); fires && (surely || !secures) {
-			s.fire(w, slices.Contains(worded, e.Domain) && (e.Domain != "input_select" && e.Domain != "select" || w.Get("to") == nil), route.through(e))
+		fires, surely := w.firesOn(e, c, outcomes)
+		if !fires {
+			continue
+		}
+		steers := steerings[e.Domain]
+		if steers == chosen && w.Get("to").String() != "" {
+			steers = unsteered
+		}
+		for _, facts := range w.factsOf(e, outcomes, secures) {
+			// Locking must not ask because of an automation that is about unlocking.
+			if facts.Wary = secures && !surely; w.Kind == "template" {
+				if truth := facts.Template(w.Get("value_template").String()); truth == haconfig.False || truth == haconfig.Maybe && secures {
+					continue
+				}
+			}
+			s.fire(w, facts, steers, route.through(e))
 		}
 	}
 }
+
+// factsOf lists what a run may start with: each state that the entity is sure to be in then.
+func (w watcher) factsOf(e *home.Entity, outcomes []string, secures bool) (all []haconfig.Facts) {
+	// A trigger with a duration fires later, and the others for changes that are not the entity's own.
+	if outcomes == nil || w.group != nil || w.Get("for", "attribute") != nil || w.Kind == "event" || w.Kind == "time" || w.Kind == "any" {
+		return []haconfig.Facts{{EntityID: e.ID}}
+	}
+	to := w.Get("to").Strings()
+	for i, state := range outcomes {
+		// A rule for "anything but locked" is not meant for the moment of locking.
+		if slices.Contains(to, state) || len(to) == 0 && (i == 0 || !secures) {
+			all = append(all, haconfig.Facts{EntityID: e.ID, State: state})
+		}
+	}
+	return all
+}
+
+// sweeps finds where a template goes through many entities. Its groups are a domain, or a kind of place.
+var sweeps = regexp.MustCompile(`\bstates\.(\w+)\b(?:[^.]|$)|\bstates\s*\||\b(area|floor|label|device|integration)_(?:entities|areas|devices)\b`)
 
 // triggerDomains gives the triggers that an entity of a domain can fire, besides its domain's own.
 var triggerDomains = map[string][]string{
@@ -115,8 +150,14 @@ func (w watcher) covers(v *home.View, e *home.Entity) bool {
 	case w.target != nil:
 		domain, _, _ := strings.Cut(w.Kind, ".")
 		return (domain == e.Domain || slices.Contains(triggerDomains[e.Domain], domain)) && w.target.holds(v, e)
-	case w.Kind == "template": // it goes through a whole domain, unless that is only the start of an id
-		return slices.Contains(w.Names, "states."+e.Domain) && !slices.ContainsFunc(w.Names, func(name string) bool { return strings.HasPrefix(name, e.Domain+".") })
+	case w.Kind == "template":
+		source := strings.ToLower(w.Source)
+		return slices.ContainsFunc(sweeps.FindAllStringSubmatch(w.Source, -1), func(sweep []string) bool {
+			if sweep[2] != "" {
+				return isIn(v, e, sweep[2], func(name string) bool { return name != "" && strings.Contains(source, strings.ToLower(name)) })
+			}
+			return sweep[1] == e.Domain || sweep[1] == ""
+		})
 	}
 	return true
 }
@@ -168,12 +209,14 @@ func (w watcher) firesOn(e *home.Entity, c command, outcomes []string) (fires, s
 	return fires, fires
 }
 
-func (s *search) fire(w watcher, carriesWords bool, route Route) {
-	route.steered = carriesWords && route.speculates()
-	route.Triggered = true
+func (s *search) fire(w watcher, facts haconfig.Facts, steers steering, route Route) {
+	if !route.speculates() {
+		steers = unsteered
+	}
+	route.Triggered, route.steering, facts.Trigger = true, steers, w.ID
 	if w.ID == "" {
-		s.run(w.owner, anyVariables, "", route) // a run that was waiting, with whatever it was given
+		s.run(w.owner, anyVariables, haconfig.Facts{}, route) // a run that was waiting, with whatever it was given
 	} else {
-		s.run(w.owner, nil, w.ID, route)
+		s.run(w.owner, nil, facts, route)
 	}
 }

@@ -97,6 +97,16 @@ func (l Lens) Message(text string) string {
 	return text
 }
 
+// Rendered masks the values of password helpers, in a text that a template may have put them in.
+func (l Lens) Rendered(text string) string {
+	for e := range l.Home.Entities("input_text", "text") {
+		if state := e.State(); e.Concealed(state) && len(state.Value) > 2 {
+			text = strings.ReplaceAll(text, state.Value, Mask)
+		}
+	}
+	return text
+}
+
 func (l Lens) masksKey(key string) bool {
 	key = snakeCase(key)
 	return credentials.has(key) || !l.Coordinates && positions.has(key)
