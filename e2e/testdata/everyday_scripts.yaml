@@ -56,7 +56,7 @@ report:
 tells_state:
   sequence:
     - variables: { answer: { state: "{{ states('input_text.' ~ name) }}" } }
-    - { if: "{{ number | default(false) }}", then: { delay: "{{ answer.state | float }}" } }
+    - { if: "{{ number | default(false) }}", then: { variables: { sum: "{{ answer.state | float }}" } } }
     - { stop: Done, response_variable: answer }
 slow:
   sequence: { wait_template: "{{ is_state('input_boolean.visitor', 'on') }}" }
