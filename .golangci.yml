@@ -37,7 +37,7 @@ linters:
       rules:
         leaves:
           list-mode: lax
-          files: ["**/pkg/{fault,grant,control,relay,search,buildinfo,secretfile,store,simhome}/*.go", "!$test"]
+          files: ["**/pkg/{fault,grant,control,edge,relay,search,buildinfo,secretfile,store,simhome}/*.go", "!$test"]
           deny: [{ pkg: hearthgate, desc: a leaf imports nothing of ours }]
         hass:
           list-mode: lax

@@ -27,6 +27,7 @@ options:
   channel: stable
   auto_update: true
   allowed_hosts: []
+  trusted_proxies: []
   read_only: false
   log_level: info
 schema:
@@ -38,6 +39,9 @@ schema:
   public_url: url?
   allowed_hosts:
     - str
+  trusted_proxies:
+    - str
+  origin_secret: password?
   read_only: bool
   rate_limit: int(0,1000000)?
   log_level: list(debug|info|warning|error)

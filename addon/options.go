@@ -21,21 +21,23 @@ const clientPort = "9584/tcp"
 
 // Options is the add-on's options. config.yaml declares them.
 type Options struct {
-	Channel      string   `json:"channel"`
-	AutoUpdate   bool     `json:"auto_update"`
-	Override     string   `json:"version_override"`
-	Feed         string   `json:"update_feed"`
-	Key          string   `json:"update_key"`
-	PublicURL    string   `json:"public_url"`
-	AllowedHosts []string `json:"allowed_hosts"`
-	ReadOnly     bool     `json:"read_only"`
-	RateLimit    int      `json:"rate_limit"`
-	LogLevel     string   `json:"log_level"`
+	Channel        string   `json:"channel"`
+	AutoUpdate     bool     `json:"auto_update"`
+	Override       string   `json:"version_override"`
+	Feed           string   `json:"update_feed"`
+	Key            string   `json:"update_key"`
+	PublicURL      string   `json:"public_url"`
+	AllowedHosts   []string `json:"allowed_hosts"`
+	TrustedProxies []string `json:"trusted_proxies"`
+	OriginSecret   string   `json:"origin_secret"`
+	ReadOnly       bool     `json:"read_only"`
+	RateLimit      int      `json:"rate_limit"`
+	LogLevel       string   `json:"log_level"`
 }
 
 // DefaultOptions is what holds until the owner chooses.
 func DefaultOptions() Options {
-	return Options{Channel: channel.Stable, AutoUpdate: true, AllowedHosts: []string{}, RateLimit: control.DefaultRateLimit, LogLevel: "info"}
+	return Options{Channel: channel.Stable, AutoUpdate: true, AllowedHosts: []string{}, TrustedProxies: []string{}, RateLimit: control.DefaultRateLimit, LogLevel: "info"}
 }
 
 // optionStore is our copy of what the Supervisor and Core say of this add-on. The options live in the Supervisor alone.
@@ -57,6 +59,7 @@ type facts struct {
 	self    supervisor.Self
 	system  supervisor.System
 	lan     []string
+	direct  string
 }
 
 func (f facts) pageLink() string { return "/app/" + f.self.Slug }
@@ -72,7 +75,7 @@ func (s *optionStore) refresh(ctx context.Context) error {
 }
 
 func (s *optionStore) load(ctx context.Context) (err error) {
-	next := facts{loaded: true, options: DefaultOptions(), lan: s.facts().lan}
+	next := facts{loaded: true, options: DefaultOptions(), lan: s.facts().lan, direct: s.facts().direct}
 	if next.self, err = s.supervisor.Self(ctx); err != nil {
 		return err
 	}
@@ -88,6 +91,9 @@ func (s *optionStore) load(ctx context.Context) (err error) {
 		for _, address := range addresses {
 			next.lan = append(next.lan, address.String())
 		}
+	}
+	if direct, err := s.supervisor.DirectURL(ctx); err == nil { // the server does without
+		next.direct = direct
 	}
 
 	level, _ := control.ParseLevel(next.options.LogLevel) // the Supervisor has checked it
@@ -146,6 +152,7 @@ func (s *optionStore) settings() control.Settings {
 	known := s.known
 	settings := control.Settings{
 		PublicURL: known.options.PublicURL, ReadOnly: known.options.ReadOnly, LogLevel: known.options.LogLevel,
+		TrustedProxies: known.options.TrustedProxies, OriginSecret: known.options.OriginSecret, DirectURL: known.direct,
 		RateLimit: &known.options.RateLimit, PageLink: known.pageLink(),
 		// Other add-ons, such as a proxy, reach us by our own host name.
 		AllowedHosts: slices.Concat(known.options.AllowedHosts, s.coreHosts, []string{known.self.Hostname, known.system.Hostname}),

@@ -3,12 +3,15 @@ package supervisor
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/netip"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -57,6 +60,17 @@ type System struct {
 func (c *Client) System(ctx context.Context) (system System, err error) {
 	err = c.call(ctx, http.MethodGet, "/info", nil, &system)
 	return system, err
+}
+
+// DirectURL is Core's own address in the Supervisor's network. Its port is not always 8123.
+func (c *Client) DirectURL(ctx context.Context) (string, error) {
+	var core struct {
+		Address string `json:"ip_address"`
+		Port    int    `json:"port"`
+		TLS     bool   `json:"ssl"`
+	}
+	err := c.call(ctx, http.MethodGet, "/core/info", nil, &core)
+	return map[bool]string{true: "https://", false: "http://"}[core.TLS] + net.JoinHostPort(cmp.Or(core.Address, "homeassistant"), strconv.Itoa(core.Port)), err
 }
 
 // Addresses lists the host's IPv4 addresses, those of the primary interface first.

@@ -20,6 +20,12 @@ configuration:
   allowed_hosts:
     name: Erlaubte Hosts
     description: Weitere Hostnamen, die Clients verwenden dürfen. IP-Adressen, .local-Namen und die Namen von Home Assistant gehen immer.
+  trusted_proxies:
+    name: Vertraute Proxys
+    description: Adressen oder Netze, deren X-Forwarded-Header gelten. Für einen Proxy, der ein anderes Add-on ist, 172.30.32.0/23.
+  origin_secret:
+    name: Origin-Geheimnis
+    description: Wenn gesetzt, muss jede weitergeleitete Anfrage und jede von außen es im Header X-Origin-Shared-Secret tragen.
   read_only:
     name: Nur lesen
     description: Kein Client kann etwas ändern, egal was sein Token erlaubt.

@@ -20,6 +20,12 @@ configuration:
   allowed_hosts:
     name: Allowed hosts
     description: More host names that clients may use. IP addresses, .local names and Home Assistant's own names always work.
+  trusted_proxies:
+    name: Trusted proxies
+    description: Addresses or networks whose X-Forwarded headers count. For a proxy that is another add-on, 172.30.32.0/23.
+  origin_secret:
+    name: Origin secret
+    description: If set, every forwarded request, and every one from outside, must carry it in the header X-Origin-Shared-Secret.
   read_only:
     name: Read-only
     description: No client can change anything, whatever its token allows.

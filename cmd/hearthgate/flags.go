@@ -56,6 +56,9 @@ func listenerFlags() []cli.Flag {
 	return []cli.Flag{
 		textFlag("listen", defaultListen, "`ADDR` to serve on; 0.0.0.0:9584 serves the LAN"),
 		&cli.StringSliceFlag{Name: "allow-host", Usage: "a `NAME` that requests may come to or from, besides addresses, localhost and .local", Sources: variable("allow-host")},
+		textFlag("public-url", "", "the `URL` by which clients reach this server through a proxy"),
+		listFlag("trusted-proxies", "`LIST` of the addresses or networks whose X-Forwarded headers count"),
+		textFlag("origin-secret-file", "", "`FILE` with a secret that every forwarded or outside request must carry"),
 		textFlag("page-listen", "127.0.0.1:0", "`ADDR` of the settings page; port 0 picks a free one"),
 		&cli.BoolFlag{Name: "read-only", Usage: "refuse every write, whatever a token allows", Sources: variable("read-only")},
 		rateLimitFlag("`N` calls a minute that each client may make; 0 for no limit", strconv.Itoa(control.DefaultRateLimit)),

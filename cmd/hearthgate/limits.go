@@ -63,6 +63,7 @@ func describeLimits(limits grant.Limits) string {
 	add(len(limits.Labels) > 0, "labels=%s", strings.Join(limits.Labels, ","))
 	add(len(limits.Entities) > 0, "entities=%d", len(limits.Entities))
 	add(len(limits.Waived) > 0, "waived=%d", len(limits.Waived))
+	add(limits.NoEditing, "%s", "no-editing")
 	if limits.RateLimit != nil {
 		add(true, "rate-limit=%d", *limits.RateLimit)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"hearthgate/pkg/buildinfo"
+	"hearthgate/pkg/secretfile"
 	"hearthgate/pkg/server"
 )
 
@@ -22,7 +23,6 @@ func serveCommand() *cli.Command {
 			textFlag("ha-token-file", "", "`FILE` that holds a long-lived access token of Home Assistant (required)"),
 			&cli.BoolFlag{Name: "managed", Hidden: true}, // how the add-on's manager starts it
 			dataFlag(),
-			textFlag("public-url", "", "the `URL` by which clients reach this server through a proxy"),
 		}, listenerFlags()...),
 		Action: serve,
 	}
@@ -37,7 +37,6 @@ func serve(ctx context.Context, command *cli.Command) error {
 		return err
 	}
 	options := server.Options{Core: core}
-	options.PublicURL = command.String("public-url")
 	if options.DataDir, err = dataDir(command); err != nil {
 		return err
 	}
@@ -58,6 +57,12 @@ func serve(ctx context.Context, command *cli.Command) error {
 func runServer(ctx context.Context, command *cli.Command, options server.Options, listening func(s *server.Server, address, page string) error) (err error) {
 	if options.RateLimit, err = rateLimit(command); err != nil {
 		return err
+	}
+	options.PublicURL, options.TrustedProxies = command.String("public-url"), command.StringSlice("trusted-proxies")
+	if file := command.String("origin-secret-file"); file != "" {
+		if options.OriginSecret, err = secretfile.Read(file); err != nil {
+			return fmt.Errorf("--origin-secret-file: %w", err)
+		}
 	}
 	clients, err := listen(ctx, command, "listen")
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"hearthgate/pkg/auth"
 	"hearthgate/pkg/grant"
+	"hearthgate/pkg/server"
 	"hearthgate/pkg/store"
 )
 
@@ -33,6 +34,7 @@ func tokenCommand() *cli.Command {
 					listFlag("areas", "let it see only this `LIST` of areas, besides --labels and --only"),
 					listFlag("labels", "let it see only what has one of this `LIST` of labels"),
 					listFlag("only", "let it see only this `LIST` of entities"),
+					&cli.BoolFlag{Name: "secret-url", Usage: "for a client that can send no header: print a secret path, for the LAN only, in place of a token", Sources: variable("secret-url")},
 					rateLimitFlag("`N` calls a minute; 0 for no limit", "the server's"),
 				},
 				Action: createToken,
@@ -79,9 +81,13 @@ func createToken(ctx context.Context, command *cli.Command) (err error) {
 		return err
 	}
 	return withTokens(ctx, command, func(tokens *auth.Tokens) error {
-		token, err := tokens.Create(ctx, g)
+		create, prefix := tokens.Create, ""
+		if command.Bool("secret-url") {
+			create, prefix = tokens.CreateWithSecretURL, server.MCPPath+"/"
+		}
+		token, err := create(ctx, g)
 		if err == nil {
-			_, err = fmt.Fprintln(command.Root().Writer, token)
+			_, err = fmt.Fprintln(command.Root().Writer, prefix+token)
 		}
 		return err
 	})

@@ -2,6 +2,7 @@ package auth
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -21,13 +22,29 @@ func checkName(name string) (string, error) {
 	return name, nil
 }
 
+// InsertGrant stores a grant, for a caller that stores its first secret in the same transaction.
+func InsertGrant(ctx context.Context, tx *sql.Tx, g grant.Grant) (id string, err error) {
+	name, err := checkName(g.Name)
+	if err != nil {
+		return "", err
+	}
+	id = strings.ToLower(rand.Text()[:10])
+	expiry := sql.NullInt64{Int64: g.ExpiresAt.Unix(), Valid: !g.ExpiresAt.IsZero()}
+	_, err = tx.ExecContext(ctx, `INSERT INTO grants (id, name, scopes, listing, limits, created_at, expires_at) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+		id, name, grant.FormatScopes(g.Scopes), string(g.Listing), g.Limits.Encode(), time.Now().Unix(), expiry)
+	if err != nil {
+		return "", fmt.Errorf("store the grant: %w", err)
+	}
+	return id, nil
+}
+
 // Grant returns a grant by its id, as Verify would by its token.
 func (t *Tokens) Grant(ctx context.Context, id string) (*grant.Grant, error) {
 	return inForce(t.db.QueryRowContext(ctx, `SELECT `+grantColumns+` FROM grants WHERE id = ?`, id))
 }
 
-func inForce(row *sql.Row) (*grant.Grant, error) {
-	switch g, err := scanGrant(row); {
+func inForce(row *sql.Row, more ...any) (*grant.Grant, error) {
+	switch g, err := scanGrant(row, more...); {
 	case errors.Is(err, sql.ErrNoRows):
 		return nil, ErrUnknown
 	case err != nil:
@@ -87,8 +104,8 @@ func (t *Tokens) List(ctx context.Context) ([]*grant.Grant, error) {
 	return grants, rows.Err()
 }
 
-// Revoke ends the grant that has ref as its id or, failing that, as its name.
-func (t *Tokens) Revoke(ctx context.Context, ref string) (*grant.Grant, error) {
+// Find gives the grant that has ref as its id or, failing that, as its name.
+func (t *Tokens) Find(ctx context.Context, ref string) (*grant.Grant, error) {
 	grants, err := t.List(ctx)
 	if err != nil {
 		return nil, err
@@ -109,10 +126,19 @@ func (t *Tokens) Revoke(ctx context.Context, ref string) (*grant.Grant, error) {
 	case len(matches) > 1:
 		return nil, fmt.Errorf("%d tokens are named %q: give an id from 'hearthgate token list'", len(matches), ref)
 	}
-	if _, err := t.db.ExecContext(ctx, `UPDATE grants SET revoked_at = ? WHERE id = ?`, time.Now().Unix(), matches[0].ID); err != nil {
+	return matches[0], nil
+}
+
+// Revoke ends the grant that Find gives.
+func (t *Tokens) Revoke(ctx context.Context, ref string) (*grant.Grant, error) {
+	g, err := t.Find(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := t.db.ExecContext(ctx, `UPDATE grants SET revoked_at = ? WHERE id = ?`, time.Now().Unix(), g.ID); err != nil {
 		return nil, fmt.Errorf("revoke the token: %w", err)
 	}
-	return matches[0], nil
+	return g, nil
 }
 
 // RevokeGrants ends every grant, and returns how many were in force.
@@ -124,19 +150,19 @@ func (t *Tokens) RevokeGrants(ctx context.Context) (int64, error) {
 	return result.RowsAffected()
 }
 
-// RevokeAll is RevokeGrants, and ends the trust in every browser too.
+// RevokeAll is RevokeGrants, and ends the trust in every browser and the passphrase too.
 func (t *Tokens) RevokeAll(ctx context.Context) (int64, error) {
-	if _, err := t.db.ExecContext(ctx, `DELETE FROM browser_proofs`); err != nil {
+	if _, err := t.db.ExecContext(ctx, `DELETE FROM browser_proofs; DELETE FROM owner_passphrase`); err != nil {
 		return 0, fmt.Errorf("forget the browsers: %w", err)
 	}
 	return t.RevokeGrants(ctx)
 }
 
-func scanGrant(row interface{ Scan(...any) error }) (g *grant.Grant, err error) {
+func scanGrant(row interface{ Scan(...any) error }, more ...any) (g *grant.Grant, err error) {
 	g = &grant.Grant{}
 	var scopes, limits string
 	var created, expires, used, revoked sql.NullInt64
-	if err := row.Scan(&g.ID, &g.Name, &scopes, &g.Listing, &limits, &created, &expires, &used, &revoked); err != nil {
+	if err := row.Scan(append([]any{&g.ID, &g.Name, &scopes, &g.Listing, &limits, &created, &expires, &used, &revoked}, more...)...); err != nil {
 		return nil, err
 	}
 	// Not ParseScopes: a scope from a newer build grants nothing here, and is no error.

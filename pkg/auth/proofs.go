@@ -92,7 +92,7 @@ func (p *Proofs) Redeem(ctx context.Context, user, code string) (string, error) 
 	proof, now := rand.Text(), time.Now()
 	_, err := p.db.ExecContext(ctx, `DELETE FROM browser_proofs WHERE expires_at <= ?`, now.Unix())
 	if err == nil {
-		_, err = p.db.ExecContext(ctx, `INSERT INTO browser_proofs (sha256, user_id, expires_at) VALUES (?, ?, ?)`, digest(proof), user, now.Add(ProofLife).Unix())
+		_, err = p.db.ExecContext(ctx, `INSERT INTO browser_proofs (sha256, user_id, expires_at) VALUES (?, ?, ?)`, Digest(proof), user, now.Add(ProofLife).Unix())
 	}
 	if err != nil {
 		return "", fmt.Errorf("store the proof: %w", err)
@@ -103,6 +103,6 @@ func (p *Proofs) Redeem(ctx context.Context, user, code string) (string, error) 
 // Holds reports whether a proof is this user's, and still good.
 func (p *Proofs) Holds(ctx context.Context, user, proof string) (holds bool, err error) {
 	err = p.db.QueryRowContext(ctx, `SELECT count(*) FROM browser_proofs WHERE sha256 = ? AND user_id = ? AND expires_at > ?`,
-		digest(proof), user, time.Now().Unix()).Scan(&holds)
+		Digest(proof), user, time.Now().Unix()).Scan(&holds)
 	return holds, err
 }

@@ -34,7 +34,6 @@ var activityEntries = table{
 	"outcome.approval_required":     {"Held for approval", "Zur Freigabe angehalten"},
 	"outcome.confirmation_required": {"Not confirmed", "Nicht bestätigt"},
 	"outcome.forbidden":             {"Refused", "Verweigert"},
-	"outcome.invalid_token":         {"Refused", "Verweigert"},
 	"outcome.rate_limited":          {"Too many calls", "Zu viele Aufrufe"},
 	"outcome.invalid_argument":      {"Bad arguments", "Falsche Argumente"},
 	"outcome.not_found":             {"Not found", "Nicht gefunden"},

@@ -78,6 +78,11 @@ var generalEntries = table{
 		"Also switches, dims and sets. Unlocking and opening entrances wait for your approval.",
 		"Schaltet, dimmt und stellt auch ein. Aufschließen und das Öffnen von Zugängen warten auf deine Freigabe.",
 	},
+	"connect.rights.edit": {"Control and edit", "Steuern und bearbeiten"},
+	"connect.rights.edit.note": {
+		"May also change automations, scripts and dashboards, with the tools that this Hearthgate has for that.",
+		"Darf auch Automationen, Skripte und Dashboards ändern, soweit dieses Hearthgate Werkzeuge dafür hat.",
+	},
 	"connect.name":       {"Name (optional)", "Name (optional)"},
 	"connect.name.wrong": {"A name is one line of at most 80 characters.", "Ein Name ist eine Zeile mit höchstens 80 Zeichen."},
 	"connect.choose":     {"Choose one of these.", "Wähle eine dieser Möglichkeiten."},

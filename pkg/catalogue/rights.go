@@ -28,7 +28,7 @@ var rightsEntries = table{
 	"client.title":         {"Rights of {1}", "Rechte von {1}"},
 	"client.not_saved":     {"Nothing was saved. See the marked field.", "Nichts wurde gespeichert. Siehe das markierte Feld."},
 	"client.name":          {"Name", "Name"},
-	"client.diagnostics":   {"May read diagnostics", "Darf Diagnosen lesen"},
+	"client.diagnostics":   {"May read diagnostics, even if it only looks", "Darf Diagnosen lesen, auch wenn er nur ansieht"},
 	"client.families":      {"Tools", "Werkzeuge"},
 	"client.families.none": {"Tick at least one, or revoke the client.", "Wähle mindestens eines aus oder widerrufe den Client."},
 	"client.sees":          {"What it sees", "Was er sieht"},

@@ -69,7 +69,11 @@ type Settings struct {
 	ReadOnly bool     `json:"read_only"`
 	LogLevel string   `json:"log_level"`
 	// RateLimit is each client's calls a minute: 0 for no limit, and nil for DefaultRateLimit.
-	RateLimit *int `json:"rate_limit,omitempty"`
+	RateLimit      *int     `json:"rate_limit,omitempty"`
+	TrustedProxies []string `json:"trusted_proxies,omitempty"`
+	OriginSecret   string   `json:"origin_secret,omitempty"`
+	// DirectURL is Core's own address, for its sign-in, which the Supervisor's proxy does not carry. It may be blank.
+	DirectURL string `json:"direct_url,omitempty"`
 	// PageLink opens the settings pages from within Home Assistant. It may be blank.
 	PageLink string `json:"page_link,omitempty"`
 }

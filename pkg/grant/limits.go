@@ -19,6 +19,9 @@ type Limits struct {
 	// AsTyped marks those three as names or entity ids, given with no home at hand to look them up in.
 	AsTyped bool `json:"as_typed,omitempty"`
 
+	// NoEditing keeps a client that controls devices from changing automations and other configs.
+	NoEditing bool `json:"no_editing,omitempty"`
+
 	// Waived lists the entities that this client may unlock, open or use without the owner's approval.
 	Waived []string `json:"waived,omitempty"`
 	// RateLimit, if set, replaces the server's calls a minute. 0 is no limit.

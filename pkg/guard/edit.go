@@ -12,8 +12,11 @@ import (
 	"hearthgate/pkg/home"
 )
 
-// MayEdit refuses a client that sees only part of the home: a config or a registry can reach all of it.
+// MayEdit refuses, besides one that may only control, a client that sees only part of the home: a config or a registry can reach all of it.
 func (a *Access) MayEdit() error {
+	if a.Grant.Limits.NoEditing {
+		return fault.New(fault.Forbidden, "This client may control devices, and not edit.").WithHint("The owner can change that on the Clients page.")
+	}
 	if a.Grant.Limits.Confined() {
 		return fault.New(fault.Forbidden, "A client that is limited to some areas, labels or entities cannot edit.").WithHint("get_access shows the limits.")
 	}

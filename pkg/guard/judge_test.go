@@ -342,7 +342,7 @@ func TestAnEditIsJudgedByWhatItAddsOrNewlySetsOff(t *testing.T) {
 func TestEditingNeedsTheWholeHomeAndAConfigThatNamesNothingHidden(t *testing.T) {
 	c := newCourt(t, demoWith())
 	config := `{"sequence":[` + lamp + `]}`
-	for _, limits := range []grant.Limits{{Areas: []string{"office"}}, {Labels: []string{"night"}}, {Entities: []string{"id-light.office"}}} {
+	for _, limits := range []grant.Limits{{NoEditing: true}, {Areas: []string{"office"}}, {Labels: []string{"night"}}, {Entities: []string{"id-light.office"}}} {
 		expect(t, "forbidden", told(c.access(limits).JudgeSave(t.Context(), "script", nil, tree(t, config))))
 	}
 	c.rule(func(rules *guard.Rules) { rules.Hidden = []string{"id-light.office"} })

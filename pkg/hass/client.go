@@ -2,6 +2,7 @@ package hass
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"net/http"
 	"sync/atomic"
@@ -14,7 +15,9 @@ import (
 type Options struct {
 	Endpoint Endpoint
 	Token    string
-	Timing   Timing // zero for the defaults
+	// ServerName, if set, is the name that Core's certificate must have, in place of the endpoint's.
+	ServerName string
+	Timing     Timing // zero for the defaults
 }
 
 // Client keeps a connection to Core.
@@ -39,7 +42,7 @@ func NewClient(options Options) *Client {
 		hurry:    make(chan struct{}, 1),
 		// No proxy and no redirects: the token goes to the configured address only.
 		http: &http.Client{
-			Transport:     &http.Transport{IdleConnTimeout: time.Minute},
+			Transport:     &http.Transport{IdleConnTimeout: time.Minute, TLSClientConfig: &tls.Config{ServerName: options.ServerName}},
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 	}

@@ -51,9 +51,12 @@ func ParseEndpoint(address string) (Endpoint, error) {
 
 func (e Endpoint) String() string { return e.base.String() }
 
+// IsProxied reports whether it is the Supervisor's proxy.
+func (e Endpoint) IsProxied() bool { return strings.HasSuffix(e.base.Path, "/core") }
+
 // SocketURL is the WebSocket's address. The Supervisor's proxy has no /api in it.
 func (e Endpoint) SocketURL() string {
-	if strings.HasSuffix(e.base.Path, "/core") {
+	if e.IsProxied() {
 		return e.String() + "/websocket"
 	}
 	return e.String() + "/api/websocket"

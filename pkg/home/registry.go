@@ -13,6 +13,8 @@ type Config struct {
 	Language     string            `json:"language"`
 	Units        map[string]string `json:"unit_system"`
 	State        string            `json:"state"`
+	InternalURL  string            `json:"internal_url"`
+	ExternalURL  string            `json:"external_url"`
 	RecoveryMode bool              `json:"recovery_mode"`
 	SafeMode     bool              `json:"safe_mode"`
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -71,6 +72,12 @@ type Query struct {
 	// Before continues a list after the entry with this id.
 	Before int64
 	Limit  int
+}
+
+// FailedSignIns lists the latest few of the last day.
+func (j *Journal) FailedSignIns(ctx context.Context) ([]Entry, error) {
+	entries, err := j.List(ctx, Query{Kind: SignIn, Limit: 8})
+	return slices.DeleteFunc(entries, func(e Entry) bool { return time.Since(e.At) > 24*time.Hour }), err
 }
 
 // List returns the newest entries first, those not yet written included.

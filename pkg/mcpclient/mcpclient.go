@@ -26,11 +26,16 @@ type Client struct {
 
 // Connect opens a session. The address may lack its scheme or its /mcp. The caller must Close the client.
 func Connect(ctx context.Context, address, token string) (*Client, error) {
+	return ConnectOver(ctx, http.DefaultTransport, address, token)
+}
+
+// ConnectOver is Connect, with the caller's way to the network.
+func ConnectOver(ctx context.Context, network http.RoundTripper, address, token string) (*Client, error) {
 	endpoint, err := parseAddress(address)
 	if err != nil {
 		return nil, err
 	}
-	transport := &bearer{token: token}
+	transport := &bearer{network: network, token: token}
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "hearthgate", Version: buildinfo.Version}, nil).Connect(ctx, &mcp.StreamableClientTransport{
 		Endpoint:             endpoint,
 		DisableStandaloneSSE: true,
@@ -74,6 +79,7 @@ func (c *Client) Call(ctx context.Context, name string, arguments json.RawMessag
 
 // bearer adds the token, and keeps the plain reason for a failure, which the SDK drops or buries.
 type bearer struct {
+	network http.RoundTripper
 	token   string
 	failure atomic.Pointer[error]
 }
@@ -81,7 +87,7 @@ type bearer struct {
 func (b *bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
 	request.Header.Set("Authorization", "Bearer "+b.token)
-	response, err := http.DefaultTransport.RoundTrip(request)
+	response, err := b.network.RoundTrip(request)
 	if err == nil && (response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden) {
 		defer response.Body.Close()
 		var body struct {

@@ -96,7 +96,7 @@ func signIn(ctx context.Context, admin *hass.Conn, endpoint hass.Endpoint, user 
 	if err != nil {
 		return "", fmt.Errorf("sign in as the new user, which works only from the local network: %w", err)
 	}
-	conn, err := hass.NewClient(hass.Options{Endpoint: endpoint, Token: session.Access}).Dial(ctx)
+	conn, err := session.Dial(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -105,7 +105,7 @@ func signIn(ctx context.Context, admin *hass.Conn, endpoint hass.Endpoint, user 
 	if err := conn.Write(ctx, hass.Command{"type": "auth/long_lived_access_token", "client_name": "Hearthgate", "lifespan": tokenDays}, &token); err != nil {
 		return "", err
 	}
-	return token, session.end(ctx, endpoint)
+	return token, session.End(ctx)
 }
 
 // Remove deletes the dedicated user, and reports how many there were.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"hearthgate/pkg/edge"
 	"hearthgate/pkg/settings"
 )
 
@@ -24,10 +25,7 @@ func (s *Server) greetBrowser(next echo.HandlerFunc) echo.HandlerFunc {
 		if request.Method != http.MethodGet || !strings.Contains(accept, echo.MIMETextHTML) || strings.Contains(accept, "text/event-stream") {
 			return next(c)
 		}
-		address := "http://" + request.Host + MCPPath
-		if public := s.rules.Load().PublicURL; public != "" && hostOf(public) == hostOf(request.Host) {
-			address = public + MCPPath
-		}
+		address := edge.From(request.Context()).Resource()
 		var page strings.Builder
 		if err := connectPage.Execute(&page, map[string]any{"Address": address, "AddOn": s.link != nil, "Snippets": settings.Snippets(address, "TOKEN")}); err != nil {
 			return err

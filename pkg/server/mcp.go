@@ -43,7 +43,7 @@ func (s *Server) mcpHandler() http.Handler {
 	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
 		Stateless:                  true,
 		JSONResponse:               true,
-		DisableLocalhostProtection: true, // checkHosts does it, and lets a proxy on this host through
+		DisableLocalhostProtection: true, // checkHost does it, and lets a proxy on this host through
 		MaxRequestBodyBytes:        maxBody,
 	})
 	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"net/http"
 	"time"
@@ -24,7 +23,8 @@ func (s *Server) PagePath() (string, error) {
 // pages is served on a listener of its own, so that none of it is reachable on the clients' port.
 func (s *Server) pages() http.Handler {
 	pages := &settings.Pages{
-		Tokens: s.Tokens, Proofs: s.proofs, Log: s.log, FormKey: []byte(rand.Text()), Time: s.homeTime,
+		Tokens: s.Tokens, Proofs: s.proofs, Log: s.log, FormKey: s.formKey, Time: s.homeTime,
+		Passphrase: s.Passphrase, SignInAddress: s.consent.HomeAssistant.Address,
 		Guard: s.Guard, Desk: s.Desk, Companion: s.companion, Journal: s.Journal, Mirror: s.mirror,
 		Settings: func() control.Settings { return s.rules.Load().Settings },
 		Ignored:  func() error { return s.rules.Load().ignored },
@@ -33,7 +33,7 @@ func (s *Server) pages() http.Handler {
 		pages.Families = append(pages.Families, family.Name)
 	}
 	if s.link != nil {
-		pages.Manager, pages.FormKey = s.link, s.link.Start.FormKey
+		pages.Manager = s.link
 	}
 	handler := pages.Handler()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -42,7 +42,7 @@ func (s *Server) pages() http.Handler {
 			_ = json.NewEncoder(w).Encode(control.Ready{Version: buildinfo.Version, Connected: s.mirror.Stale() == nil, Busy: s.Runner.Busy()})
 			return
 		case s.link != nil:
-		case !s.rules.Load().hosts.allowsHost(hostOf(r.Host)):
+		case !s.rules.Load().edge.AllowsHost(r.Host):
 			http.Error(w, "This host name is not allowed.", http.StatusForbidden)
 			return
 		default:

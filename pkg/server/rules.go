@@ -1,26 +1,27 @@
 package server
 
 import (
-	"errors"
 	"slices"
 
 	"hearthgate/pkg/control"
+	"hearthgate/pkg/edge"
 )
 
 // rules is the settings in force, ready for use.
 type rules struct {
 	control.Settings // with PublicURL normalised
-	hosts            hostPolicy
+	edge             *edge.Policy
 	// ignored says which addresses were unusable, and why.
 	ignored error
 }
 
 func newRules(settings control.Settings) *rules {
 	r := &rules{Settings: settings}
-	var urlErr, hostErr error
-	r.PublicURL, urlErr = parsePublicURL(settings.PublicURL)
-	r.hosts, hostErr = newHostPolicy(slices.Concat(settings.AllowedHosts, settings.LANURLs, []string{r.PublicURL}))
-	r.ignored = errors.Join(urlErr, hostErr)
+	r.edge, r.ignored = edge.NewPolicy(edge.Config{
+		PublicURL: settings.PublicURL, Hosts: slices.Concat(settings.AllowedHosts, settings.LANURLs),
+		TrustedProxies: settings.TrustedProxies, OriginSecret: settings.OriginSecret,
+	})
+	r.PublicURL = r.edge.PublicURL
 	return r
 }
 

@@ -3,6 +3,7 @@ package server
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"errors"
 	"log/slog"
@@ -14,6 +15,8 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 
 	"hearthgate/pkg/auth"
+	"hearthgate/pkg/auth/consent"
+	"hearthgate/pkg/auth/oauth"
 	"hearthgate/pkg/buildinfo"
 	"hearthgate/pkg/control"
 	"hearthgate/pkg/guard"
@@ -42,19 +45,25 @@ type Options struct {
 	// Link leads to the add-on's manager. It is nil for a server that runs alone.
 	Link *control.Link
 	Log  *slog.Logger
+	// Internet is for fetching clients' metadata documents. The zero value is the real one.
+	Internet oauth.Network
 }
 
 // Server is one Hearthgate.
 type Server struct {
-	Tokens  *auth.Tokens
-	Runner  *tool.Runner
-	Guard   *guard.Guard
-	Desk    *approval.Desk
-	Journal *journal.Journal
+	Tokens     *auth.Tokens
+	Runner     *tool.Runner
+	Guard      *guard.Guard
+	Desk       *approval.Desk
+	Journal    *journal.Journal
+	Passphrase *auth.Passphrase
 
 	mirror    *home.Mirror
 	companion approval.Companion
 	proofs    *auth.Proofs
+	oauth     *oauth.Server
+	consent   *consent.Pages
+	formKey   []byte
 	link      *control.Link
 	rules     atomic.Pointer[rules]
 	log       *slog.Logger
@@ -66,7 +75,10 @@ func New(ctx context.Context, options Options) (*Server, error) {
 	if options.Core.Token == "" || options.Core.Endpoint == (hass.Endpoint{}) {
 		return nil, errors.New("the address and the token for Home Assistant must both be set")
 	}
-	s := &Server{log: options.Log, link: options.Link}
+	s := &Server{log: options.Log, link: options.Link, formKey: []byte(rand.Text())}
+	if s.link != nil {
+		s.formKey = s.link.Start.FormKey
+	}
 	// In the add-on an option can be saved long before the next start, which must then not fail.
 	if err := newRules(options.Settings).ignored; err != nil && s.link == nil {
 		return nil, err
@@ -100,6 +112,17 @@ func (s *Server) assemble(ctx context.Context, options Options) error {
 	s.mirror.Listen(approval.AnswerEvent, s.Desk.Hear)
 	s.Runner = tool.NewRunner(tool.Parts{
 		Registry: registry, Mirror: s.mirror, Core: core, Guard: s.Guard, Desk: s.Desk, Journal: s.Journal, Grants: s.Tokens, Log: s.log,
+	})
+
+	direct := func() string { return s.rules.Load().DirectURL }
+	if !options.Core.Endpoint.IsProxied() {
+		direct = options.Core.Endpoint.String
+	}
+	s.Passphrase = auth.NewPassphrase(db)
+	s.oauth = oauth.New(oauth.Options{DB: db, Documents: oauth.NewFetcher(options.Internet), Failed: s.failedSignIn})
+	s.consent = consent.New(consent.Options{
+		OAuth: s.oauth, Passphrase: s.Passphrase, Journal: s.Journal, Log: s.log, Key: s.formKey,
+		HomeAssistant: &consent.HomeAssistant{Core: core, Mirror: s.mirror, Direct: direct},
 	})
 	return nil
 }
@@ -135,12 +158,15 @@ func (s *Server) routes() http.Handler {
 	e := echo.New()
 	e.HTTPErrorHandler = s.writeError
 	e.Pre(middleware.RemoveTrailingSlash())
-	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{DisablePrintStack: true}), privateHeaders)
+	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{DisablePrintStack: true}), privateHeaders, s.admit)
 
 	// Health checks come by container names that nobody has listed, and learn nothing private.
 	e.Match([]string{http.MethodGet, http.MethodHead}, "/healthz", s.health)
 	e.GET("/", func(c echo.Context) error { return c.Redirect(http.StatusFound, MCPPath[1:]) })
-	e.Any(MCPPath, echo.WrapHandler(s.mcpHandler()), s.checkHosts, allowCrossOrigin, s.greetBrowser, s.authenticate)
+	mcp := echo.WrapHandler(s.mcpHandler())
+	e.Any(MCPPath, mcp, s.checkHost, s.allowKnownPages, s.greetBrowser, s.authenticate)
+	e.Any(MCPPath+"/:secret", mcp, s.checkHost, s.allowKnownPages, s.authenticateByPath)
+	s.signInRoutes(e)
 	return e
 }
 

@@ -22,7 +22,8 @@ var clientPage = frame.Parse(templates, "client.html")
 
 // clientForm is one grant, as the owner types it.
 type clientForm struct {
-	ID, Name, Rights, RateLimit string
+	ID, Name, RateLimit         string
+	Rights                      grant.Preset
 	Diagnostics, Full, Confined bool
 	Families, Areas, Labels     []string
 	// These hold one entity a line.
@@ -37,6 +38,8 @@ type choice struct {
 type clientData struct {
 	Form                    clientForm
 	Families, Areas, Labels []choice
+	Presets                 []grant.Preset
+	Ways                    auth.Ways
 	DefaultRateLimit        string
 	Problems                map[string]*control.Notice
 }
@@ -71,11 +74,8 @@ func (p *Pages) showClient(w http.ResponseWriter, r *http.Request) {
 	}
 	limits := g.Limits
 	form := clientForm{
-		ID: g.ID, Name: g.Name, Rights: "read", Diagnostics: g.Has(grant.Diagnostics), Full: g.Listing == grant.Full, Confined: limits.Confined(),
+		ID: g.ID, Name: g.Name, Rights: g.Preset(), Diagnostics: g.Has(grant.Diagnostics), Full: g.Listing == grant.Full, Confined: limits.Confined(),
 		Families: limits.Families, Areas: limits.Areas, Labels: limits.Labels, Entities: lines(limits.Entities), Waived: lines(limits.Waived),
-	}
-	if g.Has(grant.Write) {
-		form.Rights = "write"
 	}
 	if len(form.Families) == 0 {
 		form.Families = p.Families
@@ -99,7 +99,12 @@ func choices(offered []choice, chosen []string) []choice {
 }
 
 func (p *Pages) renderClient(w http.ResponseWriter, r *http.Request, status int, v *home.View, form clientForm, problems map[string]*control.Notice) {
-	data := clientData{Form: form, Problems: problems, DefaultRateLimit: strconv.Itoa(p.Settings().CallsPerMinute())}
+	data := clientData{Form: form, Presets: grant.Presets, Problems: problems, DefaultRateLimit: strconv.Itoa(p.Settings().CallsPerMinute())}
+	var err error
+	if data.Ways, err = p.Tokens.Ways(r.Context(), form.ID); err != nil {
+		p.fail(w, r, err)
+		return
+	}
 	for _, family := range p.Families {
 		data.Families = append(data.Families, choice{Value: family, Name: "family." + family})
 	}
@@ -120,12 +125,12 @@ func (p *Pages) saveClient(w http.ResponseWriter, r *http.Request) {
 	}
 	field := r.PostFormValue
 	form := clientForm{
-		ID: g.ID, Name: field("name"), Rights: field("rights"), RateLimit: strings.TrimSpace(field("rate_limit")),
+		ID: g.ID, Name: field("name"), Rights: grant.Preset(field("rights")), RateLimit: strings.TrimSpace(field("rate_limit")),
 		Diagnostics: field("diagnostics") != "", Full: field("full") != "", Confined: field("sees") != "all",
 		Families: r.PostForm["family"], Areas: r.PostForm["area"], Labels: r.PostForm["label"], Entities: field("entities"), Waived: field("waived"),
 	}
 	limits, problems := p.limitsOf(v, form, g.Limits)
-	if presets[form.Rights] == nil {
+	if !form.Rights.Valid() {
 		problems["rights"] = new(catalogue.Notice("connect.choose"))
 	}
 	if len(problems) > 0 {
@@ -135,7 +140,8 @@ func (p *Pages) saveClient(w http.ResponseWriter, r *http.Request) {
 
 	switch err := p.Tokens.Change(r.Context(), g.ID, func(stored *grant.Grant) error {
 		limits.HomeRules = stored.Limits.HomeRules
-		stored.Name, stored.Scopes, stored.Listing, stored.Limits = form.Name, slices.Clone(presets[form.Rights]), grant.Compact, limits
+		stored.Name, stored.Listing, stored.Limits = form.Name, grant.Compact, limits
+		form.Rights.Apply(stored)
 		if form.Diagnostics {
 			stored.Scopes = append(stored.Scopes, grant.Diagnostics)
 		}

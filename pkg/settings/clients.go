@@ -14,8 +14,9 @@ import (
 var clientsPage = frame.Parse(templates, "clients.html")
 
 type clientRow struct {
-	ID, Name, LastUsed               string
-	Writes, Limited, Expired, TooNew bool
+	ID, Name, LastUsed       string
+	Rights                   grant.Preset
+	Limited, Expired, TooNew bool
 }
 
 func (p *Pages) showClients(w http.ResponseWriter, r *http.Request) {
@@ -31,7 +32,7 @@ func (p *Pages) renderClients(w http.ResponseWriter, r *http.Request, status int
 	var rows []clientRow
 	for _, g := range grants {
 		row := clientRow{
-			ID: g.ID, Name: g.Name, Writes: g.Has(grant.Write), Limited: g.Limits.Confined() || len(g.Limits.Families) > 0,
+			ID: g.ID, Name: g.Name, Rights: g.Preset(), Limited: g.Limits.Confined() || len(g.Limits.Families) > 0,
 			Expired: g.Expired(time.Now()), TooNew: g.Limits.Unknown,
 		}
 		if !g.LastUsed.IsZero() {

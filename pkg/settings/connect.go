@@ -14,20 +14,23 @@ import (
 )
 
 var (
-	connectPage = frame.Parse(templates, "connect.html")
+	connectPage = frame.Parse(templates, "connect.html", "failures.html")
 	tokenPage   = frame.Parse(templates, "token.html")
 )
 
 const otherClient = "other"
 
-var presets = map[string][]grant.Scope{"read": {grant.Read}, "write": {grant.Read, grant.Write}}
-
 type connectForm struct {
-	Client, Rights, Name, Address string
-	Full                          bool
+	Client, Name, Address string
+	Rights                grant.Preset
+	Full, SecretURL       bool
 }
 
+var blankConnectForm = connectForm{Rights: grant.Control}
+
 type connectData struct {
+	signInData
+	Presets   []grant.Preset
 	Form      connectForm
 	Clients   []Snippet
 	Addresses []string
@@ -46,33 +49,43 @@ func (p *Pages) addresses() (addresses []string) {
 }
 
 func (p *Pages) showConnect(w http.ResponseWriter, r *http.Request) {
-	p.renderConnect(w, r, http.StatusOK, connectForm{Rights: "write"}, nil)
+	p.renderConnect(w, r, http.StatusOK, blankConnectForm, nil)
 }
 
 func (p *Pages) renderConnect(w http.ResponseWriter, r *http.Request, status int, form connectForm, faults map[string]string) {
-	data := connectData{Form: form, Clients: Snippets("", ""), Addresses: p.addresses(), ReadOnly: p.isReadOnly(), Ignored: p.Ignored()}
+	signIn, err := p.signInData(r.Context())
+	if err != nil {
+		p.fail(w, r, err)
+		return
+	}
+	data := connectData{signInData: signIn, Presets: grant.Presets, Form: form, Clients: Snippets("", ""), Addresses: p.addresses(), ReadOnly: p.isReadOnly(), Ignored: p.Ignored()}
 	p.frame.Render(w, r, status, connectPage, frame.Page{Here: "connect", Faults: faults, Data: data})
 }
 
 func (p *Pages) createToken(w http.ResponseWriter, r *http.Request) {
-	form := connectForm{r.PostFormValue("client"), r.PostFormValue("rights"), r.PostFormValue("name"), r.PostFormValue("address"), r.PostFormValue("full") != ""}
+	field := r.PostFormValue
+	form := connectForm{field("client"), field("name"), field("address"), grant.Preset(field("rights")), field("full") != "", field("secret_url") != ""}
 	client := slices.IndexFunc(Snippets("", ""), func(s Snippet) bool { return s.Client == form.Client })
 	faults := map[string]string{}
 	for field, valid := range map[string]bool{
 		"client":  client >= 0 || form.Client == otherClient,
-		"rights":  presets[form.Rights] != nil,
+		"rights":  form.Rights.Valid(),
 		"address": slices.Contains(p.addresses(), form.Address),
 	} {
 		if !valid {
 			faults[field] = "connect.choose"
 		}
 	}
+	if form.SecretURL && form.Address == p.Settings().PublicURL+"/mcp" {
+		faults["address"] = "connect.secret_url.lan"
+	}
 	if len(faults) > 0 {
 		p.renderConnect(w, r, http.StatusUnprocessableEntity, form, faults)
 		return
 	}
 
-	g := grant.Grant{Name: strings.TrimSpace(form.Name), Scopes: presets[form.Rights], Listing: grant.Compact}
+	g := grant.Grant{Name: strings.TrimSpace(form.Name), Listing: grant.Compact}
+	form.Rights.Apply(&g)
 	if client >= 0 {
 		g.Name = cmp.Or(g.Name, form.Client)
 	}
@@ -80,7 +93,11 @@ func (p *Pages) createToken(w http.ResponseWriter, r *http.Request) {
 	if form.Full {
 		g.Listing = grant.Full
 	}
-	token, err := p.Tokens.Create(r.Context(), g)
+	create := p.Tokens.Create
+	if form.SecretURL {
+		create = p.Tokens.CreateWithSecretURL
+	}
+	token, err := create(r.Context(), g)
 	switch {
 	case errors.Is(err, auth.ErrBadName):
 		p.renderConnect(w, r, http.StatusUnprocessableEntity, form, map[string]string{"name": "connect.name.wrong"})
@@ -90,7 +107,9 @@ func (p *Pages) createToken(w http.ResponseWriter, r *http.Request) {
 		p.Log.Info("A token was created on the page.", "client", g.Name)
 		p.record(r, journal.Entry{Client: g.Name, Tool: "create_token"})
 		data := map[string]any{"Name": g.Name, "Token": token, "Address": form.Address}
-		if client >= 0 {
+		if form.SecretURL {
+			data = map[string]any{"Name": g.Name, "Address": form.Address + "/" + token}
+		} else if client >= 0 {
 			data["Snippet"] = Snippets(form.Address, token)[client]
 		}
 		p.frame.Render(w, r, http.StatusOK, tokenPage, frame.Page{Here: "connect", Data: data})

@@ -24,7 +24,7 @@ func TestNothingIsShownApprovedOrLoosenedWithoutTheSecondProof(t *testing.T) {
 	for _, page := range []string{"clients", "client", "approvals", "activity", "rules"} {
 		assert.Contains(t, stranger.Get(t.Context(), page).Text(), "Confirm that it is you", page)
 	}
-	for _, page := range []string{"client", "revoke", "revoke_all", "approvals", "phones", "test_phones", "rules", "trust"} {
+	for _, page := range []string{"client", "revoke", "revoke_all", "approvals", "phones", "test_phones", "rules", "trust", "passphrase", "check", "secret_url"} {
 		assert.Equal(t, http.StatusForbidden, stranger.Post(t.Context(), page, "id", id, "answer", "approve").Status, page)
 	}
 	assert.Equal(t, 1, rig.Server.Desk.Waiting())
@@ -74,7 +74,7 @@ func TestAClientsRightsChangeFromItsNextCall(t *testing.T) {
 	g, err := rig.Server.Tokens.Grant(t.Context(), id)
 	require.NoError(t, err)
 	assert.Equal(t, grant.Limits{
-		Families: []string{"control"}, Areas: []string{"hall"}, Entities: []string{"id-switch.coffee_maker"}, Waived: []string{"gone", "id-lock.front_door"}, RateLimit: new(90),
+		NoEditing: true, Families: []string{"control"}, Areas: []string{"hall"}, Entities: []string{"id-switch.coffee_maker"}, Waived: []string{"gone", "id-lock.front_door"}, RateLimit: new(90),
 	}, g.Limits)
 	assert.Equal(t, "gone\nlock.front_door\n", browser.Get(t.Context(), "client?id="+id).Find(`name="waived"[^>]*>([^<]+)`))
 	rig.Fails("control_lock", unlock, fault.ApprovalRequired)

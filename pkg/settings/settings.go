@@ -16,6 +16,7 @@ import (
 	"hearthgate/pkg/auth"
 	"hearthgate/pkg/catalogue"
 	"hearthgate/pkg/control"
+	"hearthgate/pkg/edge"
 	"hearthgate/pkg/guard"
 	"hearthgate/pkg/guard/approval"
 	"hearthgate/pkg/hass"
@@ -35,13 +36,16 @@ type Manager interface {
 
 // Pages is the settings pages.
 type Pages struct {
-	Tokens    *auth.Tokens
-	Proofs    *auth.Proofs
-	Guard     *guard.Guard
-	Desk      *approval.Desk
-	Companion approval.Companion
-	Journal   *journal.Journal
-	Mirror    *home.Mirror
+	Tokens     *auth.Tokens
+	Proofs     *auth.Proofs
+	Passphrase *auth.Passphrase
+	// SignInAddress is where a browser that arrives so finds Home Assistant, or "".
+	SignInAddress func(context.Context, edge.Arrival) string
+	Guard         *guard.Guard
+	Desk          *approval.Desk
+	Companion     approval.Companion
+	Journal       *journal.Journal
+	Mirror        *home.Mirror
 	// Families names the tool families that a grant can be limited to.
 	Families []string
 	// Manager is nil outside the add-on.
@@ -69,10 +73,10 @@ func (p *Pages) Handler() http.Handler {
 	mux.HandleFunc("GET /verify", p.verify)
 	mux.HandleFunc("POST /verify", p.verify)
 	for tab, routes := range map[string]map[string]http.HandlerFunc{
-		"connect": {"GET /connect": p.showConnect, "POST /connect": p.createToken},
+		"connect": {"GET /connect": p.showConnect, "POST /connect": p.createToken, "POST /passphrase": p.setPassphrase, "POST /check": p.check},
 		"clients": {
 			"GET /clients": p.showClients, "GET /client": p.showClient, "POST /client": p.saveClient,
-			"POST /revoke": p.revokeToken, "POST /revoke_all": p.revokeAll,
+			"POST /revoke": p.revokeToken, "POST /revoke_all": p.revokeAll, "POST /secret_url": p.changeSecretURL,
 		},
 		"approvals": {"GET /approvals": p.showApprovals, "POST /approvals": p.answer, "POST /phones": p.savePhones, "POST /test_phones": p.testPhones},
 		"activity":  {"GET /activity": p.showActivity},

@@ -59,9 +59,8 @@ func TestEveryCallAndRefusalIsJournalledWithoutItsArguments(t *testing.T) {
 }
 
 func TestAWriteThatCannotBeJournalledIsNotSent(t *testing.T) {
-	var dir string
-	rig := servertest.Start(t, simhome.New(0), servertest.Setup{Options: func(o *server.Options) { dir = o.DataDir }})
-	db, err := store.Open(t.Context(), dir)
+	rig := servertest.Start(t, simhome.New(0))
+	db, err := store.Open(t.Context(), rig.DataDir)
 	require.NoError(t, err)
 	defer db.Close()
 	_, err = db.ExecContext(t.Context(), `CREATE TRIGGER full BEFORE INSERT ON journal BEGIN SELECT RAISE(FAIL, 'disk full'); END`)

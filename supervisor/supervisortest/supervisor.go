@@ -11,6 +11,7 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"os"
 	"slices"
 	"strconv"
@@ -185,6 +186,10 @@ func (s *Supervisor) answer(r *http.Request) (data object, err error) {
 		s.locked(func() {
 			data = object{"slug": Slug, "hostname": strings.ReplaceAll(Slug, "_", "-"), "options": options, "network": object{"9584/tcp": s.port}}
 		})
+	case "GET /core/info":
+		var core netip.AddrPort
+		core, err = netip.ParseAddrPort(strings.TrimPrefix(s.coreURL, "http://"))
+		data = object{"ip_address": core.Addr(), "port": core.Port(), "ssl": false}
 	case "GET /network/info":
 		data = object{"interfaces": []object{
 			{"interface": "wlan0", "primary": false, "connected": false, "ipv4": nil},

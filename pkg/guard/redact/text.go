@@ -25,7 +25,7 @@ var shapes = []struct {
 	},
 	{[]string{"Bearer "}, regexp.MustCompile(`(Bearer )[\w.~+/=-]{16,}`), "${1}" + Mask},
 	{[]string{"eyJ"}, regexp.MustCompile(`eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`), Mask},
-	{[]string{"hg_"}, regexp.MustCompile(`\bhg_[a-z2-7]{26}`), Mask},
+	{[]string{"hg_", "hga_", "hgk_", "hgr_", "hgs_", "hgu_"}, regexp.MustCompile(`hg[a-z]?_[a-z2-7]{26}`), Mask},
 	{[]string{"HEARTHGATE_"}, regexp.MustCompile(`HEARTHGATE_(?:APPROVE|DENY)_\w+`), Mask},
 	{[]string{"webhook", "hooks."}, regexp.MustCompile(`(/api/webhooks?/|hooks\.nabu\.casa/|hooks\.slack\.com/)[\w=/.-]+`), "${1}" + Mask},
 	{[]string{"ebhook"}, regexp.MustCompile(`(?i)(webhook[ _]?ids?(?:\(s\))?[ :=']+)[\w-]{12,}(?:, [\w-]{12,})*`), "${1}" + Mask},

@@ -3,8 +3,10 @@ package servertest
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net"
+	"net/netip"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -24,8 +26,9 @@ type Rig struct {
 	Home   *simhome.Server
 	Server *server.Server
 	// URL is the server's root, without /mcp.
-	URL   string
-	Token string
+	URL     string
+	Token   string
+	DataDir string
 	// PagesURL is the settings pages' root.
 	PagesURL string
 
@@ -48,6 +51,12 @@ func Start(t testing.TB, home *simhome.Home, setups ...Setup) *Rig {
 	require.NoError(t, err)
 
 	options := server.Options{Core: hass.Options{Endpoint: endpoint, Token: core.Token}, DataDir: t.TempDir(), Log: slog.New(slog.DiscardHandler)}
+	options.Internet.Resolve = func(context.Context, string, string) ([]netip.Addr, error) {
+		return nil, errors.New("tests have no internet")
+	}
+	options.Internet.Dial = func(context.Context, string, string) (net.Conn, error) {
+		return nil, errors.New("tests have no internet")
+	}
 	options.RateLimit = new(0) // tests poll
 	for _, setup := range setups {
 		if setup.Options != nil {
@@ -79,7 +88,7 @@ func Start(t testing.TB, home *simhome.Home, setups ...Setup) *Rig {
 		assert.NoError(t, s.Close())
 	})
 
-	rig := &Rig{Home: core, Server: s, URL: "http://" + listener.Addr().String(), PagesURL: "http://" + pages.Addr().String(), t: t}
+	rig := &Rig{DataDir: options.DataDir, Home: core, Server: s, URL: "http://" + listener.Addr().String(), PagesURL: "http://" + pages.Addr().String(), t: t}
 	rig.Token = rig.NewToken(grant.Compact, grant.Read, grant.Write)
 	rig.Client = mcptest.Connect(t, rig.URL, rig.Token)
 	return rig

@@ -16,6 +16,7 @@ import (
 	"html/template"
 	"io/fs"
 	"net/http"
+	"strings"
 
 	"hearthgate/pkg/catalogue"
 	"hearthgate/pkg/control"
@@ -37,6 +38,8 @@ type Frame struct {
 	Key []byte
 	// Tabs names the pages in the navigation.
 	Tabs []string
+	// Public is for pages on the clients' port. Nothing may frame those, and their forms end at a client's own address.
+	Public bool
 }
 
 // Page is what a template is given.
@@ -86,7 +89,10 @@ func (f Frame) Render(w http.ResponseWriter, r *http.Request, status int, templa
 	if err := templates.Execute(&html, page); err != nil {
 		panic(err) // a fault in a template; the server logs it
 	}
-	harden(w.Header())
+	if harden(w.Header()); f.Public {
+		w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'self'; script-src 'self'; base-uri 'none'; frame-ancestors 'none'")
+		w.Header().Set("Referrer-Policy", "same-origin") // without which a post's Origin is null
+	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
 	_, _ = html.WriteTo(w) // the browser may be gone
@@ -111,6 +117,11 @@ func Go(w http.ResponseWriter, page string) {
 	w.WriteHeader(http.StatusSeeOther)
 }
 
+// ServeAsset serves app.css or app.js, under any prefix.
+func ServeAsset(w http.ResponseWriter, r *http.Request) {
+	http.ServeFileFS(w, r, files, map[bool]string{true: "app.css", false: "app.js"}[strings.HasSuffix(r.URL.Path, ".css")])
+}
+
 // Wrap serves the frame's own files, and lets through to pages only forms that we gave to this user.
 func (f Frame) Wrap(pages http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -119,7 +130,7 @@ func (f Frame) Wrap(pages http.Handler) http.Handler {
 		reads := r.Method == http.MethodGet || r.Method == http.MethodHead
 		switch path := r.URL.Path; {
 		case reads && (path == "/app.css" || path == "/app.js"):
-			http.FileServerFS(files).ServeHTTP(w, r)
+			ServeAsset(w, r)
 		case !reads && !hmac.Equal([]byte(r.PostFormValue("form_token")), []byte(f.formToken(r))):
 			f.Problem(w, r, http.StatusForbidden, catalogue.Notice("frame.stale_form"))
 		default:

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"hearthgate/pkg/buildinfo"
 	"hearthgate/pkg/grant"
 	"hearthgate/pkg/guard"
 	"hearthgate/pkg/guard/approval"
@@ -33,6 +34,7 @@ type accessOutput struct {
 	Client    string        `json:"client"`
 	Scopes    []grant.Scope `json:"scopes"`
 	ReadOnly  bool          `json:"read_only"`
+	MayEdit   bool          `json:"may_edit"`
 	Families  []string      `json:"families"`
 	Expires   string        `json:"expires,omitempty"`
 	RateLimit int           `json:"calls_per_minute,omitempty"`
@@ -45,6 +47,8 @@ type accessOutput struct {
 	Trusted     []string               `json:"trusted,omitempty"`
 	Services    map[string]guard.Grade `json:"added_services,omitempty"`
 	Never       string                 `json:"never"`
+	Version     string                 `json:"version"`
+	Commit      string                 `json:"commit"`
 	Note        string                 `json:"note,omitempty"`
 }
 
@@ -58,6 +62,7 @@ func getAccess(_ context.Context, call *tool.Call, _ tool.None) (accessOutput, e
 	g, v, standing := call.Grant, call.Home, call.Standing()
 	out := accessOutput{
 		Client: g.Name, Scopes: g.Scopes, ReadOnly: standing.ReadOnly || !g.Has(grant.Write), Families: append([]string{}, standing.Families...),
+		MayEdit: !standing.ReadOnly && g.Preset() == grant.Edit && !g.Limits.Confined(), Version: buildinfo.Version, Commit: buildinfo.Commit(),
 		RateLimit: standing.RateLimit, Coordinates: call.Rules.Coordinates,
 		Never: "Disarming, shell commands, files, raw logs, camera images, restarts and credentials.",
 	}

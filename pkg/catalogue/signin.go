@@ -1,0 +1,103 @@
+package catalogue
+
+// signInEntries is the text of consent, and of what Connect says about it.
+var signInEntries = table{
+	"consent.title":      {"Connect an AI client to your home?", "Einen KI-Client mit deinem Zuhause verbinden?"},
+	"consent.decide":     {"What may this client do?", "Was darf dieser Client?"},
+	"consent.client":     {"Client", "Client"},
+	"consent.published":  {"As published by {1}.", "So veröffentlicht von {1}."},
+	"consent.unverified": {"It chose this name itself.", "Diesen Namen hat er selbst gewählt."},
+	"consent.goes_to":    {"Access goes to", "Zugang geht an"},
+
+	"consent.goes_to.web":       {"Check that this is the client's own site.", "Prüfe, dass dies die Website des Clients ist."},
+	"consent.goes_to.this_host": {"A program on the device that you are using.", "Ein Programm auf dem Gerät, das du gerade benutzt."},
+	"consent.goes_to.app":       {"An app on the device that you are using.", "Eine App auf dem Gerät, das du gerade benutzt."},
+	"consent.goes_to.plain_lan": {"Another machine on your network, without encryption.", "Ein anderer Rechner in deinem Netz, ohne Verschlüsselung."},
+
+	"consent.asks":              {"It asks to", "Er möchte"},
+	"consent.scope.read":        {"look", "ansehen"},
+	"consent.scope.write":       {"control", "steuern"},
+	"consent.scope.diagnostics": {"read diagnostics", "Diagnosen lesen"},
+	"consent.scope.none":        {"connect", "sich verbinden"},
+	"consent.only_if": {
+		"Go on only if you started this yourself, just now. If someone sent you this link, close the page.",
+		"Fahre nur fort, wenn du das gerade selbst gestartet hast. Wenn dir jemand diesen Link geschickt hat, schließe die Seite.",
+	},
+	"consent.sign_in.lead":  {"Sign in as an administrator. You then choose what the client may do.", "Melde dich als Administrator an. Danach wählst du, was der Client darf."},
+	"consent.sign_in":       {"Sign in with Home Assistant", "Mit Home Assistant anmelden"},
+	"consent.passphrase":    {"Owner's passphrase", "Passphrase des Eigentümers"},
+	"consent.passphrase.or": {"Or give the owner's passphrase", "Oder gib die Passphrase des Eigentümers ein"},
+	"consent.continue":      {"Continue", "Weiter"},
+	"consent.unreachable": {
+		"If this browser cannot reach Home Assistant, set a passphrase on Hearthgate's Connect page, and reload.",
+		"Wenn dieser Browser Home Assistant nicht erreicht, lege auf der Seite Verbinden von Hearthgate eine Passphrase fest und lade neu.",
+	},
+	"consent.no_proof": {
+		"There is no way to prove the owner: Home Assistant's sign-in cannot be reached from this address, and no passphrase is set. Set one on Hearthgate's Connect page, and reload.",
+		"Der Eigentümer kann sich nicht ausweisen: Die Anmeldung von Home Assistant ist von dieser Adresse nicht erreichbar, und es gibt keine Passphrase. Lege auf der Seite Verbinden von Hearthgate eine fest und lade neu.",
+	},
+	"consent.areas":      {"Only these areas", "Nur diese Bereiche"},
+	"consent.areas.note": {"Tick none for the whole home. A client with areas cannot edit.", "Für das ganze Zuhause nichts auswählen. Ein Client mit Bereichen kann nichts bearbeiten."},
+	"consent.name":       {"Call it", "Name"},
+	"consent.plain":      {"I know {1}, and accept that its access is sent unencrypted.", "Ich kenne {1} und nehme in Kauf, dass sein Zugang unverschlüsselt gesendet wird."},
+	"consent.allow":      {"Allow", "Erlauben"},
+
+	"consent.invalid": {"The client's request is not valid. {1}", "Die Anfrage des Clients ist ungültig. {1}"},
+	"consent.stale": {
+		"This sign-in has expired, was begun in another browser, or its cookie was blocked. Start again from the client.",
+		"Diese Anmeldung ist abgelaufen, wurde in einem anderen Browser begonnen, oder ihr Cookie wurde blockiert. Beginne im Client von vorn.",
+	},
+	"consent.answered":         {"This request has been answered. You can close the page.", "Diese Anfrage wurde beantwortet. Du kannst die Seite schließen."},
+	"consent.too_many":         {"Too many tries have failed. Wait ten minutes.", "Zu viele Versuche sind fehlgeschlagen. Warte zehn Minuten."},
+	"consent.wrong_passphrase": {"That is not the passphrase.", "Das ist nicht die Passphrase."},
+	"consent.not_admin":        {"Only an administrator of Home Assistant may connect a client.", "Nur Administratoren von Home Assistant dürfen einen Client verbinden."},
+	"consent.bad_code":         {"Home Assistant did not confirm the sign-in. Try again.", "Home Assistant hat die Anmeldung nicht bestätigt. Versuche es noch einmal."},
+
+	// Connect
+	"connect.oauth": {"ChatGPT, Claude and other clients that sign in", "ChatGPT, Claude und andere Clients mit Anmeldung"},
+	"connect.oauth.lead": {
+		"These need no token. Add this address in the client as a connector or MCP server. It then opens a page where you sign in and choose its rights.",
+		"Diese brauchen kein Token. Füge diese Adresse im Client als Connector oder MCP-Server hinzu. Er öffnet dann eine Seite, auf der du dich anmeldest und seine Rechte wählst.",
+	},
+	"connect.oauth.no_public": {
+		"ChatGPT and Claude on the web call from the internet, so they need an HTTPS address in front of Hearthgate, set as its public URL. The documentation has the steps.",
+		"ChatGPT und Claude im Web rufen aus dem Internet auf und brauchen daher eine HTTPS-Adresse vor Hearthgate, die als öffentliche URL eingetragen ist. Die Schritte stehen in der Dokumentation.",
+	},
+	"connect.oauth.needs_passphrase": {
+		"Set a passphrase below first. At {1} you could not sign in with Home Assistant: it has no address that a browser there can use.",
+		"Lege zuerst unten eine Passphrase fest. Unter {1} könntest du dich nicht mit Home Assistant anmelden: Es hat keine Adresse, die ein Browser dort nutzen kann.",
+	},
+	"connect.with_token": {"Clients that take a token", "Clients mit Token"},
+	"connect.secret_url": {"It cannot send a header: put the secret in its address", "Er kann keinen Header senden: das Geheimnis in die Adresse schreiben"},
+	"connect.secret_url.note": {
+		"For clients such as Home Assistant's own. It works only on your network.",
+		"Für Clients wie den von Home Assistant selbst. Das funktioniert nur in deinem Netz.",
+	},
+	"connect.secret_url.lan":  {"Choose an address on your network.", "Wähle eine Adresse in deinem Netz."},
+	"connect.secret_url.made": {"Give the client this address, and no token.", "Gib dem Client diese Adresse und kein Token."},
+	"client.secret_url":       {"Secret address", "Geheime Adresse"},
+	"client.secret_url.has":   {"It has one. A new one ends the old.", "Er hat eine. Eine neue beendet die alte."},
+	"client.secret_url.new":   {"Make a secret address", "Geheime Adresse erstellen"},
+	"client.secret_url.drop":  {"End it", "Beenden"},
+	"client.signed_in":        {"It signed in through OAuth, to {1}.", "Er hat sich über OAuth angemeldet, an {1}."},
+
+	"passphrase.title": {"Owner's passphrase", "Passphrase des Eigentümers"},
+	"passphrase.lead": {
+		"It stands in for signing in with Home Assistant where a browser cannot reach that. It has no second factor, so set one only if you need it.",
+		"Sie ersetzt die Anmeldung mit Home Assistant, wo ein Browser es nicht erreicht. Sie hat keinen zweiten Faktor, lege also nur bei Bedarf eine fest.",
+	},
+	"passphrase.is_set": {"One is set.", "Es ist eine festgelegt."},
+	"passphrase.new":    {"New passphrase", "Neue Passphrase"},
+	"passphrase.again":  {"The same again", "Noch einmal"},
+	"passphrase.short":  {"Use at least 12 characters.", "Verwende mindestens 12 Zeichen."},
+	"passphrase.differ": {"The two differ.", "Die beiden unterscheiden sich."},
+
+	"check.title":    {"Connection check", "Verbindungstest"},
+	"check.lead":     {"It does what a client does, and changes nothing.", "Er tut, was ein Client tut, und ändert nichts."},
+	"check.run":      {"Check", "Prüfen"},
+	"check.failures": {"Recent failed sign-ins", "Zuletzt fehlgeschlagene Anmeldungen"},
+
+	"did.consent":           {"signed in, to", "angemeldet, an"},
+	"did.change_passphrase": {"Passphrase changed", "Passphrase geändert"},
+	"did.change_secret_url": {"secret address changed", "geheime Adresse geändert"},
+}
