@@ -26,13 +26,18 @@ func nodeModules(t *testing.T) string {
 	return filepath.Join(dir, "node_modules")
 }
 
-// runScript runs one of clients/*.mjs beside those packages.
-func runScript(t *testing.T, name string, arguments ...string) string {
+// besidePackages gives a directory with clients/*.mjs and those packages.
+func besidePackages(t *testing.T) string {
 	t.Helper()
 	dir := t.TempDir()
 	require.NoError(t, os.CopyFS(dir, os.DirFS("clients")))
 	require.NoError(t, os.Symlink(nodeModules(t), filepath.Join(dir, "node_modules")))
-	output, err := exec.CommandContext(t.Context(), "node", append([]string{filepath.Join(dir, name)}, arguments...)...).CombinedOutput()
+	return dir
+}
+
+func runScript(t *testing.T, name string, arguments ...string) string {
+	t.Helper()
+	output, err := exec.CommandContext(t.Context(), "node", append([]string{filepath.Join(besidePackages(t), name)}, arguments...)...).CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	return strings.TrimSpace(string(output))
 }

@@ -35,7 +35,7 @@ type hearthgate struct {
 }
 
 // startHearthgate runs "hearthgate serve", set up as the README says.
-func startHearthgate(ctx context.Context, dir, coreURL, coreToken string) (*hearthgate, error) {
+func startHearthgate(ctx context.Context, dir, coreURL, coreToken string, flags ...string) (*hearthgate, error) {
 	tokenFile := filepath.Join(dir, "ha-token")
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
@@ -52,7 +52,7 @@ func startHearthgate(ctx context.Context, dir, coreURL, coreToken string) (*hear
 	h := &hearthgate{data: filepath.Join(dir, "data")}
 	process := exec.CommandContext(context.WithoutCancel(ctx), binary, "serve", "--ha-url", coreURL, "--ha-token-file", tokenFile,
 		"--listen", "127.0.0.1:0", "--data", h.data, "--log-level", "debug", "--rate-limit", "0")
-	process.Stderr = log
+	process.Args, process.Stderr = append(process.Args, flags...), log
 	if err := process.Start(); err != nil {
 		return nil, err
 	}
@@ -114,6 +114,15 @@ func tokenWith(t *testing.T, readOnly bool, listing grant.Listing) string {
 	token, err := gate.newToken(t.Context(), t.Name(), readOnly, listing)
 	require.NoError(t, err)
 	return token
+}
+
+// startOwn starts a server of the test's own on the shared home, with further flags.
+func startOwn(t *testing.T, dir string, flags ...string) *hearthgate {
+	t.Helper()
+	h, err := startHearthgate(t.Context(), dir, core.URL, core.Token, flags...)
+	require.NoError(t, err)
+	t.Cleanup(h.stop)
+	return h
 }
 
 // anotherHearthgate starts a server of the test's own.

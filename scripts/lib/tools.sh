@@ -10,6 +10,7 @@ RUFF_VERSION=0.17.8
 MYPY_VERSION=2.5.0
 PYTHON_VERSION=3.14
 NODE_MAJOR=22
+CADDY_VERSION=2.11.2
 CORE_VERSION=${HEARTHGATE_CORE_VERSION:-2026.12.2}
 
 CACHE=${HEARTHGATE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/hearthgate}
@@ -100,9 +101,18 @@ need_node() {
   PATH=$CACHE/node-$NODE_MAJOR/bin:$PATH
 }
 
-# The official MCP clients and the conformance suite.
+need_caddy() {
+  if have micromamba; then
+    install_once "$CACHE/caddy-$CADDY_VERSION" from_conda_forge "caddy=$CADDY_VERSION"
+    PATH=$CACHE/caddy-$CADDY_VERSION/bin:$PATH
+  fi
+  need_system_tools caddy:caddy
+}
+
+# The MCP clients, the conformance suite and workerd.
 need_clients() {
   need_node
+  need_caddy
   HEARTHGATE_E2E_CLIENTS=$CACHE/clients-$(digest e2e/clients/package-lock.json)
   install_once "$HEARTHGATE_E2E_CLIENTS" install_clients
   export HEARTHGATE_E2E_CLIENTS
