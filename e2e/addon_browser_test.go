@@ -3,16 +3,14 @@
 package e2e
 
 import (
-	"context"
-	"fmt"
-	"os"
-	"path/filepath"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
@@ -22,30 +20,12 @@ import (
 
 	"hearthgate/addon/channel"
 	"hearthgate/addon/channel/feedtest"
+	"hearthgate/e2e/realhome"
+	"hearthgate/pkg/auth/oauth/oauthtest"
 	"hearthgate/pkg/mcpclient"
 	"hearthgate/pkg/settings/pagetest"
 	"hearthgate/supervisor/supervisortest"
 )
-
-// photograph checks that the page fits a phone and a desktop, and saves pictures of it if asked to.
-func photograph(t *testing.T, browser context.Context, name string) {
-	t.Helper()
-	for width, scheme := range map[int64]string{390: "dark", 1280: "light"} {
-		require.NoError(t, chromedp.Do(browser, chromedp.EmulateViewport(width, 700)))
-		_, err := chromedp.Call(browser, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
-			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
-		})
-		require.NoError(t, err)
-		overflows, err := chromedp.Run(browser, chromedp.Evaluate[bool](`document.documentElement.scrollWidth > innerWidth`))
-		require.NoError(t, err)
-		assert.False(t, overflows, "%s at %d px", name, width)
-		if dir := os.Getenv("HEARTHGATE_E2E_SCREENSHOTS"); dir != "" {
-			picture, err := chromedp.Run(browser, chromedp.FullScreenshot(100))
-			require.NoError(t, err)
-			require.NoError(t, os.WriteFile(filepath.Join(dir, fmt.Sprintf("%s-%d.png", name, width)), picture, 0o600))
-		}
-	}
-}
 
 func TestAddOnPagesInABrowser(t *testing.T) {
 	feed := feedtest.New(t)
@@ -55,13 +35,8 @@ func TestAddOnPagesInABrowser(t *testing.T) {
 	require.NoError(t, a.Start(t.Context()))
 	eventually(t, "the recovery page is up", func() bool { return strings.Contains(a.owner.Get(t.Context(), "").Text(), "Try again") })
 
-	// These tests run as root, for whom Chromium has no sandbox.
-	allocator, cancel := chromedp.NewExecAllocator(t.Context(), append(chromedp.DefaultExecAllocatorOptions[:], chromedp.NoSandbox)...)
-	defer cancel()
-	browser, cancel := chromedp.NewContext(allocator)
-	defer cancel()
-	browser, cancel = context.WithTimeout(browser, 3*time.Minute)
-	defer cancel()
+	tab := openChromium(t)
+	browser, do, see, press := tab.ctx, tab.do, tab.see, tab.press
 	var polls, faults atomic.Int32
 	require.NoError(t, chromedp.Listen(browser, func(event any) {
 		switch event := event.(type) {
@@ -77,25 +52,12 @@ func TestAddOnPagesInABrowser(t *testing.T) {
 			}
 		}
 	}))
-	do := func(action chromedp.Action[chromedp.Void]) {
-		t.Helper()
-		require.NoError(t, chromedp.Do(browser, action))
-	}
 	textOf := func(selector string) string {
 		t.Helper()
 		text, err := chromedp.Run(browser, chromedp.Text(chromedp.CSS(selector)))
 		require.NoError(t, err)
 		return text
 	}
-	see := func(text string) {
-		t.Helper()
-		eventually(t, "the page says "+text, func() bool {
-			// Reading fails while a page is being replaced.
-			shown, _ := chromedp.Run(browser, chromedp.Evaluate[string](`document.readyState == "complete" ? document.body.innerText : ""`))
-			return strings.Contains(shown, text)
-		})
-	}
-	press := func(selector string) { t.Helper(); do(chromedp.Click(chromedp.CSS(selector))) }
 
 	owner := coreCommand(t, object{"type": "auth/current_user"}).Get("id").Str
 	_, err := chromedp.Call(browser, network.SetCookie, network.SetCookieParams{Name: supervisortest.SessionCookie, Value: owner, URL: a.PagesURL, Path: "/"})
@@ -158,4 +120,41 @@ func TestAddOnPagesInABrowser(t *testing.T) {
 	time.Sleep(4 * time.Second) // more than two rounds of polling
 	assert.Equal(t, before, polls.Load())
 	assert.Zero(t, faults.Load(), "script errors and breaches of the content security policy")
+}
+
+func TestAddOnConsentInABrowserOutlastsAnUpdate(t *testing.T) {
+	a, feed := runningAddOn(t)
+	callbacks := make(chan *url.URL, 1)
+	program := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/callback" {
+			callbacks <- r.URL
+		}
+	}))
+	defer program.Close()
+	c := oauthtest.NewClient(t, strings.TrimSuffix(a.url, "/mcp"))
+	c.Redirect = program.URL + "/callback"
+	require.Equal(t, http.StatusCreated, c.Register("").Status)
+
+	tab := openChromium(t)
+	tab.do(chromedp.Navigate(c.Request()))
+	tab.see("Test Client")
+	photograph(t, tab.ctx, "consent-sign-in")
+	tab.press("#sign-in")
+	tab.do(chromedp.SendKeys(chromedp.CSS("input[name=username]"), realhome.Username))
+	tab.do(chromedp.SendKeys(chromedp.CSS("input[name=password]"), realhome.Password+"\r"))
+	tab.see("What may this client do?")
+	photograph(t, tab.ctx, "consent")
+	tab.press("input[value=read]")
+	tab.press("button[value=allow]")
+	eventually(t, "the client is called back", func() bool { return len(callbacks) > 0 })
+	tokens := c.Exchange(<-callbacks)
+	assert.Equal(t, "mcp:read", tokens.JSON("scope").Str)
+
+	feed.Release(channel.Manifest{Version: versionB}, binaryB(t))
+	a.offersB(t)
+	coreCall(t, "update.install", updateEntity)
+	a.serves(t, versionB)
+	for _, tokens := range []oauthtest.Answer{tokens, c.Refresh(tokens)} {
+		assert.Equal(t, versionB, c.Call(tokens.JSON("access_token").Str, "get_access", `{}`).JSON(oauthtest.Result+".version").Str)
+	}
 }
