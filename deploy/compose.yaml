@@ -14,8 +14,11 @@ services:
       HEARTHGATE_HA_TOKEN_FILE: /run/secrets/ha-token
       HEARTHGATE_LISTEN: 0.0.0.0:9584
       HEARTHGATE_PAGE_LISTEN: 0.0.0.0:9585
+      HEARTHGATE_LAN_URL: ${HEARTHGATE_LAN_URL:-} # such as http://192.168.1.2:9584
       HEARTHGATE_PUBLIC_URL: ${HEARTHGATE_PUBLIC_URL:-}
       HEARTHGATE_TRUSTED_PROXIES: ${HEARTHGATE_TRUSTED_PROXIES:-}
+      # With an origin secret, list its file under both "secrets", and add:
+      # HEARTHGATE_ORIGIN_SECRET_FILE: /run/secrets/origin-secret
     extra_hosts: ["host.docker.internal:host-gateway"]
     ports:
       - "9584:9584"

@@ -22,7 +22,7 @@ import (
 	"hearthgate/pkg/edge"
 )
 
-const originSecret = "planted-origin-secret" //nolint:gosec // planted on purpose
+const originSecret = "planted-origin-secret"
 
 // behindAnEdge starts a server with a public URL and an origin secret, in a home that has an external address.
 func behindAnEdge(t *testing.T, publicURL string) *hearthgate {

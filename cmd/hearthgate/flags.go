@@ -56,6 +56,7 @@ func listenerFlags() []cli.Flag {
 	return []cli.Flag{
 		textFlag("listen", defaultListen, "`ADDR` to serve on; 0.0.0.0:9584 serves the LAN"),
 		&cli.StringSliceFlag{Name: "allow-host", Usage: "a `NAME` that requests may come to or from, besides addresses, localhost and .local", Sources: variable("allow-host")},
+		textFlag("lan-url", "", "the `URL` by which other machines on the LAN reach this server, for the settings page to show"),
 		textFlag("public-url", "", "the `URL` by which clients reach this server through a proxy"),
 		listFlag("trusted-proxies", "`LIST` of the addresses or networks whose X-Forwarded headers count"),
 		textFlag("origin-secret-file", "", "`FILE` with a secret that every forwarded or outside request must carry"),

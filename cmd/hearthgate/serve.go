@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/url"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 
 	"hearthgate/pkg/buildinfo"
+	"hearthgate/pkg/edge"
 	"hearthgate/pkg/secretfile"
 	"hearthgate/pkg/server"
 )
@@ -77,6 +79,14 @@ func runServer(ctx context.Context, command *cli.Command, options server.Options
 
 	options.AllowedHosts, options.ReadOnly = command.StringSlice("allow-host"), command.Bool("read-only")
 	options.LANURLs, options.PageLink = []string{localURL(clients.Addr())}, localURL(pages.Addr())+"/approvals"
+	if given := command.String("lan-url"); given != "" {
+		u, err := url.Parse(strings.TrimSuffix(strings.TrimRight(strings.TrimSpace(given), "/"), server.MCPPath))
+		if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.RequestURI() != "/" {
+			return fmt.Errorf("--lan-url must look like http://192.168.1.2:9584, not %q", given)
+		}
+		lan := edge.OriginOf(u.Scheme, u.Host)
+		options.LANURLs, options.AllowedHosts = append([]string{lan}, options.LANURLs...), append(options.AllowedHosts, lan)
+	}
 	s, err := server.New(ctx, options)
 	if err != nil {
 		return err

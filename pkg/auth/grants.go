@@ -143,7 +143,7 @@ func (t *Tokens) Revoke(ctx context.Context, ref string) (*grant.Grant, error) {
 
 // RevokeGrants ends every grant, and returns how many were in force.
 func (t *Tokens) RevokeGrants(ctx context.Context) (int64, error) {
-	result, err := t.db.ExecContext(ctx, `UPDATE grants SET revoked_at = ? WHERE revoked_at IS NULL`, time.Now().Unix())
+	result, err := t.db.ExecContext(ctx, raiseEpoch+`UPDATE grants SET revoked_at = unixepoch() WHERE revoked_at IS NULL`)
 	if err != nil {
 		return 0, fmt.Errorf("revoke the tokens: %w", err)
 	}

@@ -51,13 +51,13 @@ func (p *Passphrase) Set(ctx context.Context, phrase string) error {
 	if utf8.RuneCountInString(strings.TrimSpace(phrase)) < MinPassphrase {
 		return ErrShortPassphrase
 	}
-	_, err := p.db.ExecContext(ctx, `INSERT OR REPLACE INTO owner_passphrase VALUES (1, ?)`, p.derive(phrase, []byte(rand.Text()), argonMemory, argonPasses))
+	_, err := p.db.ExecContext(ctx, `INSERT OR REPLACE INTO owner_passphrase VALUES (1, ?); `+raiseEpoch, p.derive(phrase, []byte(rand.Text()), argonMemory, argonPasses))
 	return err
 }
 
 // Clear removes it.
 func (p *Passphrase) Clear(ctx context.Context) error {
-	_, err := p.db.ExecContext(ctx, `DELETE FROM owner_passphrase`)
+	_, err := p.db.ExecContext(ctx, `DELETE FROM owner_passphrase; `+raiseEpoch)
 	return err
 }
 

@@ -47,11 +47,23 @@ var signInEntries = table{
 		"This sign-in has expired, was begun in another browser, or its cookie was blocked. Start again from the client.",
 		"Diese Anmeldung ist abgelaufen, wurde in einem anderen Browser begonnen, oder ihr Cookie wurde blockiert. Beginne im Client von vorn.",
 	},
-	"consent.answered":         {"This request has been answered. You can close the page.", "Diese Anfrage wurde beantwortet. Du kannst die Seite schließen."},
-	"consent.too_many":         {"Too many tries have failed. Wait ten minutes.", "Zu viele Versuche sind fehlgeschlagen. Warte zehn Minuten."},
+	"consent.answered": {"This request has been answered. You can close the page.", "Diese Anfrage wurde beantwortet. Du kannst die Seite schließen."},
+	"consent.back":     {"Go to {1}, and report this error there", "Zu {1} gehen und dort diesen Fehler melden"},
+	"consent.code":     {"One-time code or passphrase", "Einmalcode oder Passphrase"},
+	"consent.too_many": {
+		"Too many tries have failed. Wait ten minutes, or make a one-time code on Hearthgate's Connect page, and reload.",
+		"Zu viele Versuche sind fehlgeschlagen. Warte zehn Minuten, oder erstelle auf der Seite Verbinden von Hearthgate einen Einmalcode und lade neu.",
+	},
+	"consent.paused": {
+		"After two failures, signing in with Home Assistant from outside is paused, so that it does not ban Hearthgate. Make a one-time code on Hearthgate's Connect page, and reload.",
+		"Nach zwei Fehlschlägen ruht die Anmeldung mit Home Assistant von außen, damit es Hearthgate nicht sperrt. Erstelle auf der Seite Verbinden von Hearthgate einen Einmalcode und lade neu.",
+	},
 	"consent.wrong_passphrase": {"That is not the passphrase.", "Das ist nicht die Passphrase."},
 	"consent.not_admin":        {"Only an administrator of Home Assistant may connect a client.", "Nur Administratoren von Home Assistant dürfen einen Client verbinden."},
-	"consent.bad_code":         {"Home Assistant did not confirm the sign-in. Try again.", "Home Assistant hat die Anmeldung nicht bestätigt. Versuche es noch einmal."},
+	"consent.bad_code": {
+		"Home Assistant did not confirm the sign-in. Try again with your user name and password: a trusted network does not count here.",
+		"Home Assistant hat die Anmeldung nicht bestätigt. Versuche es mit Benutzername und Passwort erneut: Ein vertrauenswürdiges Netz zählt hier nicht.",
+	},
 
 	// Connect
 	"connect.oauth": {"ChatGPT, Claude and other clients that sign in", "ChatGPT, Claude und andere Clients mit Anmeldung"},
@@ -92,12 +104,24 @@ var signInEntries = table{
 	"passphrase.short":  {"Use at least 12 characters.", "Verwende mindestens 12 Zeichen."},
 	"passphrase.differ": {"The two differ.", "Die beiden unterscheiden sich."},
 
+	"code.title": {"One-time code", "Einmalcode"},
+	"code.lead": {
+		"It proves you for one sign-in, also when strangers have used up the tries.",
+		"Er weist dich für eine Anmeldung aus, auch wenn Fremde die Versuche aufgebraucht haben.",
+	},
+	"code.make": {"Make a code", "Code erstellen"},
+	"code.made": {
+		"Reload the page that the client opened, and enter this there. It works once, for 15 minutes.",
+		"Lade die Seite neu, die der Client geöffnet hat, und gib dies dort ein. Er gilt einmal, für 15 Minuten.",
+	},
+
 	"check.title":    {"Connection check", "Verbindungstest"},
 	"check.lead":     {"It does what a client does, and changes nothing.", "Er tut, was ein Client tut, und ändert nichts."},
 	"check.run":      {"Check", "Prüfen"},
 	"check.failures": {"Recent failed sign-ins", "Zuletzt fehlgeschlagene Anmeldungen"},
 
 	"did.consent":           {"signed in, to", "angemeldet, an"},
+	"did.make_consent_code": {"One-time code made", "Einmalcode erstellt"},
 	"did.change_passphrase": {"Passphrase changed", "Passphrase geändert"},
 	"did.change_secret_url": {"secret address changed", "geheime Adresse geändert"},
 }

@@ -21,7 +21,7 @@ import (
 )
 
 // WrongToken is the token that must be refused. The server keeps it out of its journal.
-const WrongToken = "hearthgate-doctor" //nolint:gosec // it admits nobody
+const WrongToken = "hearthgate-doctor"
 
 const stepTimeout = 10 * time.Second
 

@@ -57,6 +57,7 @@ type Server struct {
 	Desk       *approval.Desk
 	Journal    *journal.Journal
 	Passphrase *auth.Passphrase
+	OneTime    *auth.OneTimeCode
 
 	mirror    *home.Mirror
 	companion approval.Companion
@@ -118,11 +119,12 @@ func (s *Server) assemble(ctx context.Context, options Options) error {
 	if !options.Core.Endpoint.IsProxied() {
 		direct = options.Core.Endpoint.String
 	}
-	s.Passphrase = auth.NewPassphrase(db)
+	epoch := auth.Epoch{DB: db}
+	s.Passphrase, s.OneTime = auth.NewPassphrase(db), &auth.OneTimeCode{Epoch: epoch}
 	s.oauth = oauth.New(oauth.Options{DB: db, Documents: oauth.NewFetcher(options.Internet), Failed: s.failedSignIn})
 	s.consent = consent.New(consent.Options{
-		OAuth: s.oauth, Passphrase: s.Passphrase, Journal: s.Journal, Log: s.log, Key: s.formKey,
-		HomeAssistant: &consent.HomeAssistant{Core: core, Mirror: s.mirror, Direct: direct},
+		OAuth: s.oauth, Passphrase: s.Passphrase, OneTime: s.OneTime, Epoch: epoch, Journal: s.Journal, Log: s.log, Key: s.formKey,
+		HomeAssistant: &consent.HomeAssistant{Core: core, Mirror: s.mirror, Direct: direct, Proxied: options.Core.Endpoint.IsProxied()},
 	})
 	return nil
 }

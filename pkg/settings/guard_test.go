@@ -24,7 +24,7 @@ func TestNothingIsShownApprovedOrLoosenedWithoutTheSecondProof(t *testing.T) {
 	for _, page := range []string{"clients", "client", "approvals", "activity", "rules"} {
 		assert.Contains(t, stranger.Get(t.Context(), page).Text(), "Confirm that it is you", page)
 	}
-	for _, page := range []string{"client", "revoke", "revoke_all", "approvals", "phones", "test_phones", "rules", "trust", "passphrase", "check", "secret_url"} {
+	for _, page := range []string{"client", "revoke", "revoke_all", "approvals", "phones", "test_phones", "rules", "trust", "passphrase", "code", "check", "secret_url"} {
 		assert.Equal(t, http.StatusForbidden, stranger.Post(t.Context(), page, "id", id, "answer", "approve").Status, page)
 	}
 	assert.Equal(t, 1, rig.Server.Desk.Waiting())

@@ -39,6 +39,7 @@ type Pages struct {
 	Tokens     *auth.Tokens
 	Proofs     *auth.Proofs
 	Passphrase *auth.Passphrase
+	OneTime    *auth.OneTimeCode
 	// SignInAddress is where a browser that arrives so finds Home Assistant, or "".
 	SignInAddress func(context.Context, edge.Arrival) string
 	Guard         *guard.Guard
@@ -73,7 +74,7 @@ func (p *Pages) Handler() http.Handler {
 	mux.HandleFunc("GET /verify", p.verify)
 	mux.HandleFunc("POST /verify", p.verify)
 	for tab, routes := range map[string]map[string]http.HandlerFunc{
-		"connect": {"GET /connect": p.showConnect, "POST /connect": p.createToken, "POST /passphrase": p.setPassphrase, "POST /check": p.check},
+		"connect": {"GET /connect": p.showConnect, "POST /connect": p.createToken, "POST /passphrase": p.setPassphrase, "POST /code": p.makeOneTimeCode, "POST /check": p.check},
 		"clients": {
 			"GET /clients": p.showClients, "GET /client": p.showClient, "POST /client": p.saveClient,
 			"POST /revoke": p.revokeToken, "POST /revoke_all": p.revokeAll, "POST /secret_url": p.changeSecretURL,

@@ -16,7 +16,10 @@ import (
 	"hearthgate/pkg/settings/frame"
 )
 
-var checkPage = frame.Parse(templates, "check.html", "failures.html")
+var (
+	checkPage = frame.Parse(templates, "check.html", "failures.html")
+	codePage  = frame.Parse(templates, "code.html")
+)
 
 // signInData is what Connect says of the clients that sign in by themselves.
 type signInData struct {
@@ -72,6 +75,16 @@ func (p *Pages) setPassphrase(w http.ResponseWriter, r *http.Request) {
 		p.record(r, journal.Entry{Tool: "change_passphrase"})
 		frame.Go(w, "connect")
 	}
+}
+
+func (p *Pages) makeOneTimeCode(w http.ResponseWriter, r *http.Request) {
+	code, err := p.OneTime.New(r.Context())
+	if err != nil {
+		p.fail(w, r, err)
+		return
+	}
+	p.record(r, journal.Entry{Tool: "make_consent_code"})
+	p.frame.Render(w, r, http.StatusOK, codePage, frame.Page{Here: "connect", Data: code})
 }
 
 // check goes only to our own addresses, so that it is no way to probe others.

@@ -30,6 +30,17 @@ func TestConnectAsksForAPassphraseFirstWhereHomeAssistantIsOutOfReach(t *testing
 	assert.Contains(t, browser.Post(t.Context(), "passphrase", "op", "remove").Text(), "Set a passphrase below first")
 }
 
+func TestAOneTimeCodeFromConnectProvesTheOwner(t *testing.T) {
+	rig, browser := signedIn(t)
+	c := oauthtest.NewClient(t, rig.URL)
+	c.Register("")
+	code := browser.Post(t.Context(), "code").Find(`id="code">([^<]+)`)
+	tokens := c.Exchange(c.Allow(c.Follow(c.Submit(c.Get(c.Request()), "passphrase", code))))
+	assert.Equal(t, http.StatusOK, tokens.Status)
+	assert.Contains(t, c.Get(c.Request()).Body, "no way to prove the owner")
+	assert.NotContains(t, browser.Get(t.Context(), "activity").HTML, code)
+}
+
 func TestConnectChecksOnlyOurAddressesAndShowsWhyClientsFailed(t *testing.T) {
 	rig, browser := signedIn(t)
 	require.NoError(t, rig.Server.Apply(control.Settings{LANURLs: []string{rig.URL}}))

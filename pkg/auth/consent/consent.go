@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"embed"
+	"html/template"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -35,6 +36,7 @@ var templates embed.FS
 var (
 	signInPage  = frame.Parse(templates, "signin.html", "client.html")
 	decidePage  = frame.Parse(templates, "decide.html", "client.html")
+	invalidPage = frame.Parse(templates, "invalid.html")
 	stoppedPage = frame.Parse(templates, "stopped.html")
 )
 
@@ -43,6 +45,8 @@ type Options struct {
 	OAuth         *oauth.Server
 	HomeAssistant *HomeAssistant
 	Passphrase    *auth.Passphrase
+	OneTime       *auth.OneTimeCode
+	Epoch         auth.Epoch
 	Journal       *journal.Journal
 	Log           *slog.Logger
 	// Key signs what the browser carries.
@@ -88,12 +92,16 @@ type client struct {
 	Name, Destination string
 }
 
-func describe(request *oauth.Request) client {
-	destination, _ := url.Parse(request.Redirect) // ParseRequest has read it
-	c := client{Request: request, Destination: destination.Host}
-	if request.Kind == oauth.App {
-		c.Destination = destination.Scheme + ":"
+// destinationOf gives an app's address whole, as only that app knows which part says where it leads.
+func destinationOf(redirect string) string {
+	if u, err := url.Parse(redirect); err == nil && (u.Scheme == "http" || u.Scheme == "https") {
+		return u.Host
 	}
+	return redirect
+}
+
+func describe(request *oauth.Request) client {
+	c := client{Request: request, Destination: destinationOf(request.Redirect)}
 	c.Name = cmp.Or(strings.TrimSpace(guard.OneLine(request.Client.Name, 60)), request.Client.Publisher(), guard.OneLine(c.Destination, 60))
 	return c
 }
@@ -108,12 +116,12 @@ func (p *Pages) authorize(w http.ResponseWriter, r *http.Request) {
 func (p *Pages) parse(w http.ResponseWriter, r *http.Request, rawQuery string) *oauth.Request {
 	query, _ := url.ParseQuery(rawQuery) // what does not parse is then missing
 	request, refusal := p.OAuth.ParseRequest(r.Context(), query)
-	switch {
-	case refusal == nil:
-	case refusal.Location != "":
-		frame.Go(w, refusal.Location)
-	default:
-		p.frame.Render(w, r, http.StatusBadRequest, stoppedPage, frame.Page{Data: catalogue.Notice("consent.invalid", refusal.Reason)})
+	if refusal != nil {
+		// A link, and never a redirect. Core sends its codes to any address of ours, also in
+		// the fragment, which a browser would carry along to a stranger's site.
+		back := template.URL(refusal.Location) //nolint:gosec // ParseRequest has screened its scheme
+		data := map[string]any{"Reason": refusal.Reason, "Back": back, "Destination": destinationOf(refusal.Redirect)}
+		p.frame.Render(w, r, http.StatusBadRequest, invalidPage, frame.Page{Data: data})
 	}
 	return request
 }
@@ -130,7 +138,7 @@ func (p *Pages) askForProof(w http.ResponseWriter, r *http.Request, status int, 
 	default:
 		w.Header().Set(doctor.ProofHeader, "none")
 	}
-	data := map[string]any{"Client": describe(request), "State": state, "Link": link, "Passphrase": hasPassphrase}
+	data := map[string]any{"Client": describe(request), "State": state, "Link": link, "Passphrase": hasPassphrase, "Code": p.OneTime.IsOpen(r.Context())}
 	p.frame.Render(w, r, status, signInPage, frame.Page{Faults: map[string]string{"proof": fault}, Data: data})
 }
 

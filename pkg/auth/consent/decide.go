@@ -20,22 +20,24 @@ import (
 type ticket struct {
 	request      *oauth.Request
 	browser, who string
+	epoch        int64
 	until        time.Time
 	spent        bool
 }
 
-func (p *Pages) issue(r *http.Request, id string, request *oauth.Request, who string) {
+func (p *Pages) issue(r *http.Request, id string, request *oauth.Request, who string, epoch int64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	maps.DeleteFunc(p.tickets, func(_ string, t *ticket) bool { return time.Now().After(t.until) })
-	p.tickets[id] = &ticket{request: request, browser: browserOf(r), who: who, until: time.Now().Add(life)}
+	p.tickets[id] = &ticket{request: request, browser: browserOf(r), who: who, epoch: epoch, until: time.Now().Add(life)}
 }
 
 // ticket gives a copy of this browser's ticket, spent or not, or nil.
 func (p *Pages) ticket(r *http.Request, id string) *ticket {
+	epoch, err := p.Epoch.Now(r.Context())
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if t := p.tickets[id]; t != nil && t.browser == browserOf(r) && time.Now().Before(t.until) {
+	if t := p.tickets[id]; t != nil && err == nil && t.epoch == epoch && t.browser == browserOf(r) && time.Now().Before(t.until) {
 		return new(*t)
 	}
 	return nil

@@ -22,12 +22,15 @@ const (
 	coreTimeout = 8 * time.Second
 	// factsLife keeps a flood of strangers' requests away from Core.
 	factsLife = 5 * time.Second
+	// maxUncleared is how many failed logins of ours outsiders can leave standing at Core.
+	maxUncleared = 2
 )
 
 // Why a sign-in with Home Assistant proves nothing.
 var (
 	errNotAdmin = errors.New("the user is no administrator")
 	errBadCode  = errors.New("the code was not accepted")
+	errPaused   = errors.New("another bad code could get us banned")
 )
 
 // HomeAssistant has the owner sign in on Core's own page, so that its second factor applies.
@@ -37,6 +40,12 @@ type HomeAssistant struct {
 	Mirror *home.Mirror
 	// Direct gives Core's own address, if the manager or the command line has told it.
 	Direct func() string
+	// Proxied is set if Core goes through the Supervisor, and so is not seen to come from our address.
+	Proxied bool
+
+	// uncleared is the failed logins that Core holds against our address, towards an IP ban. A good one clears them.
+	uncleared int
+	redeeming sync.Mutex
 
 	mu     sync.Mutex
 	known  coreFacts
@@ -145,12 +154,15 @@ func (h *HomeAssistant) admin(ctx context.Context, at edge.Arrival, code, verifi
 		form.Set("code_verifier", verifier)
 		form.Set("redirect_uri", at.Origin+CallbackPath)
 	}
+	h.redeeming.Lock()
+	defer h.redeeming.Unlock()
+	if !at.LAN && h.uncleared >= maxUncleared && !h.clearFailures(ctx) {
+		return "", errPaused
+	}
 	session, err := f.login.Redeem(ctx, form)
 	if hass.IsRefusal(err) {
-		// Core counts that as our failed login, towards an IP ban. A good one clears the count.
-		if conn, err := h.Core.Dial(ctx); err == nil {
-			conn.Close()
-		}
+		h.uncleared++
+		h.clearFailures(ctx)
 		return "", errBadCode
 	}
 	if err != nil {
@@ -162,6 +174,7 @@ func (h *HomeAssistant) admin(ctx context.Context, at edge.Arrival, code, verifi
 		return "", err
 	}
 	defer conn.Close()
+	h.uncleared = 0
 	var user struct {
 		Name  string
 		Admin bool `json:"is_admin"`
@@ -170,4 +183,16 @@ func (h *HomeAssistant) admin(ctx context.Context, at edge.Arrival, code, verifi
 		err = errNotAdmin
 	}
 	return user.Name, err
+}
+
+func (h *HomeAssistant) clearFailures(ctx context.Context) bool {
+	if h.Proxied {
+		return false
+	}
+	conn, err := h.Core.Dial(ctx)
+	if err == nil {
+		conn.Close()
+		h.uncleared = 0
+	}
+	return err == nil
 }

@@ -54,8 +54,14 @@ func (p *Pages) prove(w http.ResponseWriter, r *http.Request, state string, limi
 	if request == nil {
 		return
 	}
+	epoch, err := p.Epoch.Now(r.Context())
 	status, who, fault := http.StatusTooManyRequests, "", "consent.too_many"
-	if refund := limit.take(edge.From(r.Context())); refund != nil {
+	if err != nil {
+		p.Log.Error("A consent could not be begun.", "cause", err)
+		status, fault = http.StatusInternalServerError, "frame.internal"
+	} else if p.OneTime.Take(r.Context(), r.PostFormValue("passphrase")) {
+		who, fault = "by one-time code", ""
+	} else if refund := limit.take(edge.From(r.Context())); refund != nil {
 		var counts bool
 		if who, fault, counts = check(); !counts {
 			refund()
@@ -67,7 +73,7 @@ func (p *Pages) prove(w http.ResponseWriter, r *http.Request, state string, limi
 		p.askForProof(w, r, status, request, rawQuery, fault)
 		return
 	}
-	p.issue(r, id, request, who)
+	p.issue(r, id, request, who, epoch)
 	frame.Go(w, "consent?ticket="+id)
 }
 
@@ -97,6 +103,8 @@ func (p *Pages) takeCode(w http.ResponseWriter, r *http.Request) {
 		switch name, err := p.HomeAssistant.admin(r.Context(), edge.From(r.Context()), code, p.verifierFor(state)); {
 		case errors.Is(err, errNotAdmin):
 			return "", "consent.not_admin", false
+		case errors.Is(err, errPaused):
+			return "", "consent.paused", false
 		case errors.Is(err, errBadCode):
 			return "", "consent.bad_code", true
 		case err != nil:

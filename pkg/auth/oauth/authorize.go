@@ -31,8 +31,8 @@ type Request struct {
 // Refusal is why a request for a code is not valid.
 type Refusal struct {
 	Reason string
-	// Location tells the client. It is "" if the client or its redirect is in doubt, and only the person is to be told.
-	Location string
+	// Location is Redirect with the error. Both are "" if the client or its redirect is in doubt.
+	Redirect, Location string
 }
 
 var isChallenge = regexp.MustCompile(`^[\w-]{43}$`).MatchString
@@ -55,7 +55,7 @@ func (s *Server) ParseRequest(ctx context.Context, query url.Values) (*Request, 
 	}
 	if err := s.check(ctx, r, query); err != nil {
 		refusal := s.failed(ctx, err)
-		return nil, &Refusal{Reason(refusal), r.location(url.Values{"error": {refusal.ErrorField}, "error_description": {Reason(refusal)}})}
+		return nil, &Refusal{Reason(refusal), r.Redirect, r.location(url.Values{"error": {refusal.ErrorField}, "error_description": {Reason(refusal)}})}
 	}
 	return r, nil
 }

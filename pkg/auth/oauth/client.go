@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -71,6 +72,9 @@ const (
 // browserSchemes would have the browser run or open something itself.
 var browserSchemes = strings.Fields("about blob chrome data file filesystem ftp intent javascript vbscript view-source ws wss")
 
+// opensAPage finds an app's address that hands a web address to a browser.
+var opensAPage = regexp.MustCompile(`(?i)^([^:]*https?|googlechromes?|microsoft-edge|firefox|opera|brave):|https?(:|%3a)`).MatchString
+
 // kindOf is "" for a redirect URI that is never allowed.
 func kindOf(redirect string) RedirectKind {
 	u, err := url.Parse(redirect)
@@ -79,6 +83,9 @@ func kindOf(redirect string) RedirectKind {
 		strings.ContainsFunc(redirect, func(r rune) bool { return r <= ' ' || r > '~' || r == '\\' }):
 		return ""
 	case u.Scheme != "http" && u.Scheme != "https":
+		if opensAPage(redirect) {
+			return ""
+		}
 		return App
 	case u.Hostname() == "":
 		return ""

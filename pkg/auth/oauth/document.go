@@ -151,12 +151,12 @@ func (f *Fetcher) Fetch(ctx context.Context, id string) (*Client, error) {
 }
 
 func (f *Fetcher) read(ctx context.Context, id string) (*Client, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, id, nil) //nolint:gosec // dial guards the address
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, id, nil)
 	if err != nil {
 		return nil, errors.New("its address is not valid")
 	}
 	request.Header = http.Header{"Accept": {"application/json"}, "User-Agent": {"Hearthgate"}}
-	response, err := f.client.Do(request) //nolint:gosec // as above
+	response, err := f.client.Do(request)
 	if errors.Is(err, ErrAddress) {
 		return nil, ErrAddress
 	}

@@ -13,78 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hearthgate/pkg/auth/oauth/oauthtest"
-	"hearthgate/pkg/journal"
-	"hearthgate/pkg/server"
-	"hearthgate/pkg/server/servertest"
-	"hearthgate/pkg/simhome"
-	"hearthgate/pkg/store"
 )
-
-// The simulated home has no sign-in, so the owner gives the passphrase here. e2e signs in with real Core.
-
-const passphrase = "correct horse battery"
-
-type world struct {
-	*servertest.Rig
-	t *testing.T
-}
-
-func start(t *testing.T, options ...func(*server.Options)) world {
-	t.Helper()
-	setups := make([]servertest.Setup, len(options))
-	for i, option := range options {
-		setups[i].Options = option
-	}
-	rig := servertest.Start(t, simhome.New(0), setups...)
-	require.NoError(t, rig.Server.Passphrase.Set(t.Context(), passphrase))
-	return world{rig, t}
-}
-
-func (w world) client() *oauthtest.Client {
-	w.t.Helper()
-	c := oauthtest.NewClient(w.t, w.URL)
-	require.Equal(w.t, http.StatusCreated, c.Register("").Status)
-	return c
-}
-
-// sql stands in for the passing of time, and counts rows.
-func (w world) sql(statement string) (count int) {
-	w.t.Helper()
-	db, err := store.Open(w.t.Context(), w.DataDir)
-	require.NoError(w.t, err)
-	defer db.Close()
-	require.NoError(w.t, db.QueryRowContext(w.t.Context(), statement).Scan(&count))
-	return count
-}
-
-func (w world) failures() (reasons string) {
-	w.t.Helper()
-	entries, err := w.Server.Journal.List(w.t.Context(), journal.Query{Kind: journal.SignIn, Limit: 100})
-	require.NoError(w.t, err)
-	return fmt.Sprint(entries)
-}
-
-// consentPage proves the owner, in the client's own agent.
-func consentPage(c *oauthtest.Client, parameters ...string) oauthtest.Answer {
-	return c.Follow(c.Submit(c.Get(c.Request(parameters...)), "passphrase", passphrase))
-}
-
-func signIn(t *testing.T, c *oauthtest.Client, choices ...string) oauthtest.Answer {
-	t.Helper()
-	tokens := c.Exchange(c.Allow(consentPage(c), choices...))
-	require.Equal(t, http.StatusOK, tokens.Status, tokens.Body)
-	return tokens
-}
-
-func access(c *oauthtest.Client, tokens oauthtest.Answer) oauthtest.Answer {
-	return c.Call(tokens.JSON("access_token").Str, "get_access", `{}`)
-}
-
-func refused(t *testing.T, answer oauthtest.Answer, code string) {
-	t.Helper()
-	assert.Equal(t, code, answer.JSON("error").Str, answer.Body)
-	assert.Contains(t, []int{http.StatusBadRequest, http.StatusUnauthorized}, answer.Status)
-}
 
 func TestTheOwnersChoiceIsTheGrant(t *testing.T) {
 	w := start(t)
@@ -137,7 +66,9 @@ func TestRequestsAsRealClientsMakeThem(t *testing.T) {
 		if c.Register(""); presented != "" {
 			c.Redirect = presented
 		}
-		callback := c.Allow(consentPage(c))
+		page := consentPage(c)
+		callback := c.Allow(page)
+		assert.Contains(t, page.Find(`<dd><strong>([^<]+)`), callback.Host)
 		assert.True(t, strings.HasPrefix(callback.String(), c.Redirect), callback)
 		assert.Equal(t, http.StatusOK, c.Exchange(callback).Status, registered)
 	}
@@ -162,6 +93,7 @@ func TestRedirectsAreScreenedAndMatched(t *testing.T) {
 	for _, c.Redirect = range []string{
 		"javascript:alert(1)", "JavaScript://x/%0aalert(1)", "data:text/html,x", "file:///etc/passwd", "http://client.example/cb", "http://134744072/cb", "http://0x8080808/cb",
 		"https://client.example/cb#x", "https://claude.ai@client.example/", "https:///cb", "/cb", "https://clаude.ai/cb", "http://localhost.client.example/",
+		"microsoft-edge:client.example/cb", "x-safari-https://client.example/cb", "googlechromes://client.example/cb", "some-app://open?url=https%3A%2F%2Fclient.example",
 	} {
 		refused(t, c.Register(""), "invalid_redirect_uri")
 		// An id is not signed, so the same must hold of one that was made up.
@@ -176,6 +108,7 @@ func TestRedirectsAreScreenedAndMatched(t *testing.T) {
 		answer := c.Get(c.Request("redirect_uri", foreign))
 		assert.Equal(t, http.StatusBadRequest, answer.Status, foreign)
 		assert.Nil(t, answer.Location)
+		assert.NotContains(t, answer.Body, `id="back"`)
 	}
 	assert.Contains(t, c.Get(c.Request("client_id", "unknown")).Body, "not registered here")
 
@@ -186,7 +119,7 @@ func TestRedirectsAreScreenedAndMatched(t *testing.T) {
 	refused(t, c.Exchange(callback, "redirect_uri", "https://client.example/cb"), "invalid_grant")
 }
 
-func TestABadRequestGoesBackToItsClientWithTheIssuer(t *testing.T) {
+func TestABadRequestLinksBackToItsClientAndRedirectsNobody(t *testing.T) {
 	w := start(t)
 	c := w.client()
 	for want, variants := range map[string][][]string{
@@ -196,8 +129,10 @@ func TestABadRequestGoesBackToItsClientWithTheIssuer(t *testing.T) {
 	} {
 		for _, parameters := range variants {
 			answer := c.Get(c.Request(parameters...))
-			require.NotNil(t, answer.Location, parameters)
-			query := answer.Location.Query()
+			require.Nil(t, answer.Location, parameters)
+			back, err := url.Parse(answer.Find(`id="back" href="([^"]+)"`))
+			require.NoError(t, err)
+			query := back.Query()
 			assert.Equal(t, []string{want, w.URL, "s"}, []string{query.Get("error"), query.Get("iss"), query.Get("state")}, parameters)
 		}
 	}
@@ -317,85 +252,6 @@ func TestARevokedGrantIsDeadByEitherHand(t *testing.T) {
 		assert.Equal(t, http.StatusUnauthorized, access(c, tokens).Status)
 		refused(t, c.Refresh(tokens), "invalid_grant")
 	}
-}
-
-func TestAConsentCannotBeForged(t *testing.T) {
-	w := start(t)
-	owner, stranger := w.client(), w.client()
-	strangersPage := stranger.Get(stranger.Request())
-	page := consentPage(owner)
-	action, hidden := oauthtest.FormOf(page)
-	form := oauthtest.With(hidden, "answer", "allow", "rights", "edit", "name", "x")
-	_, sealed := oauthtest.FormOf(strangersPage)
-	for name, forged := range map[string]oauthtest.Answer{
-		"another browser":      stranger.Post(action, form),
-		"no browser":           oauthtest.NewAgent(t).Post(action, form),
-		"no proof":             stranger.Post(action, oauthtest.With(form, "ticket", sealed.Get("state"))),
-		"no token":             owner.Post(action, oauthtest.With(form, "form_token", "")),
-		"another site":         owner.Post(action, form, "Origin", "http://127.0.0.1:8123"),
-		"fetched across sites": owner.Post(action, form, "Sec-Fetch-Site", "same-site"),
-		"a stranger's request": owner.Submit(strangersPage, "passphrase", passphrase),
-		"a stranger's state":   owner.Get(w.URL + "/oauth/callback?code=x&state=" + sealed.Get("state")),
-		"an altered request":   stranger.Submit(strangersPage, "passphrase", passphrase, "state", sealed.Get("state")+"AAAA"),
-	} {
-		assert.Equal(t, http.StatusForbidden, forged.Status, name)
-	}
-	assert.Equal(t, http.StatusOK, owner.Get(action+"?"+form.Encode()).Status, "a GET only shows the page")
-	assert.Zero(t, w.sql(`SELECT count(*) FROM oauth_consents`))
-
-	assert.Equal(t, http.StatusUnprocessableEntity, owner.Post(action, oauthtest.With(form, "name", " ")).Status)
-	assert.Equal(t, http.StatusSeeOther, owner.Post(action, form, "Origin", w.URL).Status)
-	assert.Equal(t, http.StatusConflict, owner.Post(action, form).Status)
-	assert.Equal(t, 1, w.sql(`SELECT count(*) FROM oauth_consents`))
-}
-
-func behindAProxy(o *server.Options) { o.TrustedProxies = []string{"127.0.0.1"} }
-
-func from(address string, c *oauthtest.Client) *oauthtest.Client {
-	c.Header.Set("X-Forwarded-For", address)
-	return c
-}
-
-func TestGuessingThePassphraseIsStoppedAndLeavesTheLANOpen(t *testing.T) {
-	w := start(t, behindAProxy)
-	assert.Equal(t, 1, w.sql(`SELECT count(*) FROM owner_passphrase WHERE hash LIKE '$argon2id$%' AND hash NOT LIKE '%horse%'`))
-	guess := func(address, phrase string) int {
-		c := from(address, w.client())
-		return c.Submit(c.Get(c.Request()), "passphrase", phrase).Status
-	}
-	for i := range 20 {
-		require.Equal(t, http.StatusForbidden, guess(fmt.Sprint("203.0.113.", i/5), "wrong"))
-		if i == 4 {
-			assert.Equal(t, http.StatusTooManyRequests, guess("203.0.113.0", passphrase))
-		}
-	}
-	assert.Equal(t, http.StatusTooManyRequests, guess("203.0.113.99", passphrase))
-	assert.Equal(t, http.StatusSeeOther, guess("192.168.1.9", " "+passphrase))
-
-	require.NoError(t, w.Server.Passphrase.Clear(t.Context()))
-	c := w.client()
-	assert.Contains(t, c.Get(c.Request()).Body, "no way to prove the owner")
-}
-
-func TestAFloodStoresNothingAndLocksNobodyOut(t *testing.T) {
-	w := start(t, behindAProxy)
-	owner := from("198.51.100.1", w.client())
-	page := owner.Get(owner.Request())
-	flood, limited := oauthtest.NewClient(t, w.URL), 0
-	for i := range 600 {
-		from(fmt.Sprint("203.0.113.", max(i-400, 0)), flood)
-		if flood.Register("").Status == http.StatusTooManyRequests {
-			limited++
-		} else {
-			flood.Get(flood.Request())
-		}
-	}
-	assert.Positive(t, limited)
-	assert.Equal(t, 1, w.sql(`SELECT (SELECT count(*) FROM grants) + (SELECT count(*) FROM oauth_consents) + (SELECT count(*) FROM oauth_tokens)`), "the rig's own")
-	assert.Equal(t, http.StatusRequestEntityTooLarge, owner.Do(http.MethodPost, w.URL+"/oauth/register", "application/json", strings.Repeat(" ", 17<<10)).Status)
-
-	assert.Equal(t, http.StatusOK, owner.Exchange(owner.Allow(owner.Follow(owner.Submit(page, "passphrase", passphrase)))).Status)
-	signIn(t, from("198.51.100.2", w.client()))
 }
 
 func TestAGrantsRowsAreBounded(t *testing.T) {

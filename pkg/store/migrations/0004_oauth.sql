@@ -33,3 +33,8 @@ CREATE TABLE owner_passphrase (
     -- Argon2id, in the PHC string format.
     hash TEXT NOT NULL
 ) STRICT;
+
+-- Raised when the owner takes trust back, which ends the consents that are under way.
+CREATE TABLE proof_epoch (n INTEGER NOT NULL) STRICT;
+
+INSERT INTO proof_epoch VALUES (0);

@@ -13,6 +13,7 @@ import (
 	"net/http/cookiejar"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -94,9 +95,9 @@ func (a *Agent) Post(address string, form url.Values, headers ...string) Answer 
 // With is a form with some fields, names and values in turn, replaced. A blank value removes one.
 func With(form url.Values, fields ...string) url.Values {
 	form = maps.Clone(form)
-	for i := 0; i < len(fields); i += 2 {
-		if form.Set(fields[i], fields[i+1]); fields[i+1] == "" {
-			form.Del(fields[i])
+	for pair := range slices.Chunk(fields, 2) {
+		if form.Set(pair[0], pair[1]); pair[1] == "" {
+			form.Del(pair[0])
 		}
 	}
 	return form
