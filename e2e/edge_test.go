@@ -87,7 +87,7 @@ func TestAClientSignsInThroughCaddyWithTLS(t *testing.T) {
 		report, err = doctor("SSL_CERT_FILE=" + authority)
 		return err == nil
 	})
-	assert.Regexp(t, `(?s)signs in with Home Assistant.*commit \w+; \d+ tools.*ok    The home can be read`, report)
+	assert.Regexp(t, `(?s)signs in with Home Assistant.*commit \w+(-dirty)?; \d+ tools.*ok    The home can be read`, report)
 	report, err = doctor()
 	require.Error(t, err)
 	assert.Contains(t, report, "FAIL  The certificate is trusted")
