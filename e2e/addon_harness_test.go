@@ -133,7 +133,8 @@ func installAddOn(t *testing.T, options object) *addOn {
 func runningAddOn(t *testing.T, prepare ...func(*addOn)) (*addOn, *feedtest.Feed) {
 	t.Helper()
 	feed := feedtest.New(t)
-	a := installAddOn(t, object{"update_feed": feed.Feed, "update_key": feed.Key, "auto_update": false})
+	// Clients that call without pause would soon meet the rate limit.
+	a := installAddOn(t, object{"update_feed": feed.Feed, "update_key": feed.Key, "auto_update": false, "rate_limit": 0})
 	for _, step := range prepare {
 		step(a)
 	}
