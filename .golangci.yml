@@ -87,7 +87,14 @@ linters:
           files: ["**/pkg/tool/*.go", "!$test"]
           deny:
             - { pkg: hearthgate/pkg/tools, desc: the framework knows no family }
+            - { pkg: hearthgate/pkg/edit, desc: the editor uses the call path, not the reverse }
             - { pkg: hearthgate/pkg/server, desc: the framework knows no transport }
+        edit:
+          list-mode: lax
+          files: ["**/pkg/edit/**", "!$test"]
+          deny:
+            - { pkg: hearthgate/pkg/tools, desc: the editor knows no family }
+            - { pkg: hearthgate/pkg/server, desc: the editor knows no transport }
         families:
           list-mode: lax
           files: ["**/pkg/tools/**", "!$test"]

@@ -18,6 +18,7 @@ require (
 	github.com/pressly/goose/v3 v3.30.2
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/stretchr/testify v1.12.1
+	github.com/tdewolff/parse/v2 v2.25.0
 	github.com/tidwall/gjson v1.21.3
 	github.com/urfave/cli/v3 v3.16.0
 	go.yaml.in/yaml/v3 v3.0.6

@@ -56,12 +56,15 @@ func TestTheTypeScriptSDKFindsALightByItsAliasAndDimsIt(t *testing.T) {
 	}
 }
 
+func countTokens(t *testing.T, text string) int {
+	t.Helper()
+	tokens, err := strconv.Atoi(runScript(t, "tokens.mjs", text))
+	require.NoError(t, err)
+	return tokens
+}
+
 func TestTokenBudgets(t *testing.T) {
-	count := func(text string) int {
-		tokens, err := strconv.Atoi(runScript(t, "tokens.mjs", text))
-		require.NoError(t, err)
-		return tokens
-	}
+	count := func(text string) int { return countTokens(t, text) }
 	client := connect(t)
 	compact := client.Listed().Get("#.{name,description,inputSchema}")
 	full := gate.connectAs(t, tokenWith(t, false, grant.Full)).Listed().Get("#.{name,description,inputSchema}")

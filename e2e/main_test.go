@@ -105,7 +105,7 @@ func requireIsolation() error {
 
 // requireCoverage fails the run for a tool, new ones included, that no test has both used and been refused by.
 func requireCoverage() error {
-	registry, err := tools.NewRegistry()
+	registry, err := tools.NewRegistry(tools.Engines{})
 	if err != nil {
 		return err
 	}

@@ -122,6 +122,7 @@ var routes = []route{
 	byScript("by_variables", `"what":"alarm_control_panel.alarm_disarm","whom":"alarm_control_panel.house"`, alarm).never(),
 	byScript("disarms", "", alarm).never(),
 	byService("automation.trigger", "automation.trigger", "automation.never", "", door),
+	direct("trigger_automation", "trigger_automation", `"identifier":"automation.never","skip_conditions":true`, "automation.trigger", "automation.never", door),
 	byService("homeassistant.turn_on", "homeassistant.turn_on", "script.plain", "", door),
 	byService("homeassistant.toggle", "homeassistant.toggle", garage, "", garage),
 
@@ -248,6 +249,7 @@ func TestAnAutomationIsNotEnabledOrDisabledWithoutTheOwner(t *testing.T) {
 	})
 	coreCall(t, "automation.turn_off", "automation.on_alert")
 	client.Fails("call_service", serviceCall("automation.turn_on", "automation.on_alert", `{}`), fault.ApprovalRequired, "unlock", door)
+	client.Fails("enable_automation", `{"identifier":"automation.on_alert"}`, fault.ApprovalRequired, "unlock", door)
 	fire("alert")
 	assert.Equal(t, "locked", stateOf(t, door))
 
@@ -257,6 +259,7 @@ func TestAnAutomationIsNotEnabledOrDisabledWithoutTheOwner(t *testing.T) {
 	require.Equal(t, "unlocked", stateOf(t, door), "turning it off does leave the door unlocked")
 	client.Done("call_service", serviceCall("automation.turn_on", "automation.relock", `{}`))
 	client.Fails("call_service", serviceCall("automation.turn_off", "automation.relock", `{}`), fault.ApprovalRequired, "automation.relock")
+	client.Fails("disable_automation", `{"identifier":"automation.relock"}`, fault.ApprovalRequired, "automation.relock")
 	fire("relock")
 	eventually(t, "it has locked", func() bool { return stateOf(t, door) == "locked" })
 }

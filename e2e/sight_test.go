@@ -28,8 +28,10 @@ var probes = map[string][]any{
 		"light.kitchen_group", "light.kitchen_stri", "scene.reading", "sensor.leaky", "input_text.safe_code", "camera.demo_camera", "person.owner", "zone.home",
 		"script.report", "script.lights_that_are_on", "climate.salon_spare", "lock.side_door", "cover.salon_blind", "input_button.doorbell", "number.volume",
 	},
-	"query": {"kitchen", "zanzibr", "on", "secret"}, "identifier": {"Study Hub", "kitchen"}, "name": {"Kitchen Group", "get_home_overview"},
+	"query": {"kitchen", "zanzibr", "on", "secret"}, "name": {"Kitchen Group", "get_home_overview"},
 	"area": {"kitchen", "office"}, "area_id": {"kitchen"}, "floor": {"ground_floor"}, "label": {"night"}, "domain": {"light", "script", "sensor"},
+	"identifier": {"Study Hub", "kitchen", "script.report", "automation.secretive", "scene.reading", "input_text.safe_code", "light.kitchen_group", "light.secret_group"},
+	"url_path":   {"secret-board"}, "change_id": {1},
 	"attributes": {[]string{"all"}}, "service": {"turn_on"}, "target": {object{"entity_id": "light.kitchen_group"}}, "include_disabled": {true},
 }
 
@@ -50,6 +52,11 @@ func callsOf(t *tool.Tool) (calls []string) {
 	if t.Risk.Writes() {
 		least["confirmed"] = true
 	}
+	if t.Edits { // the other tests need the home as it is, and a preview tells as much as a result
+		if least["confirmed"] = false; schema.Get("properties.preview").Exists() {
+			least["preview"] = true
+		}
+	}
 	add := func(name string, value any) {
 		arguments := maps.Clone(least)
 		if name != "" {
@@ -67,6 +74,20 @@ func callsOf(t *tool.Tool) (calls []string) {
 	return calls
 }
 
+// plantConfigs puts a secret and an entity that is to be hidden into each kind of config, and into a trace.
+func plantConfigs(t *testing.T, hidden string) {
+	t.Helper()
+	require.NoError(t, core.Post(t.Context(), "/api/config/automation/config/secretive", json.RawMessage(`{"alias":"Secretive",
+		"triggers":[{"trigger":"webhook","webhook_id":"planted-secret"},{"trigger":"state","entity_id":"`+hidden+`","to":"never"}],
+		"actions":[{"action":"light.turn_off","target":{"entity_id":["`+hidden+`","light.gone"]}},
+			{"action":"lock.lock","data":{"entity_id":"{{ states('input_text.safe_code') }}","code":"planted-secret"}}]}`), nil))
+	eventually(t, "it is loaded", func() bool { return hasState(t, "automation.secretive") })
+	coreCall(t, "automation.trigger", "automation.secretive")
+	coreDashboard(t, "secret-board", `{"views":[{"cards":[{"type":"entities","entities":["`+hidden+`",{"entity":"`+hidden+`"},"light.kitchen_group"]},
+		{"type":"iframe","url":"http://cam/?token=planted-secret"}]}]}`)
+	coreGroup(t, "light", "Secret Group", hidden, "light.hall_lamp")
+}
+
 func TestNoToolLeaksASecretOrAHiddenEntityOrWritesForAReader(t *testing.T) {
 	installEveryday(t)
 	const hidden = "light.kitchen_strip"
@@ -81,8 +102,9 @@ func TestNoToolLeaksASecretOrAHiddenEntityOrWritesForAReader(t *testing.T) {
 	}}, nil))
 	t.Cleanup(func() { require.NoError(t, core.Delete(lasting(t), "/api/states/sensor.leaky")) })
 	coreCall(t, "light.turn_off", hidden)
+	plantConfigs(t, hidden)
 	addRule(t, "hide", hidden)
-	registry, err := tools.NewRegistry()
+	registry, err := tools.NewRegistry(tools.Engines{})
 	require.NoError(t, err)
 	logged := len(gate.log())
 

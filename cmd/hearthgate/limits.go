@@ -31,7 +31,7 @@ func limitsFrom(command *cli.Command) (limits grant.Limits, err error) {
 	}
 	limits.AsTyped = limits.Confined()
 
-	registry, err := tools.NewRegistry()
+	registry, err := tools.NewRegistry(tools.Engines{})
 	if err != nil {
 		return limits, err
 	}

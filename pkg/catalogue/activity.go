@@ -8,6 +8,19 @@ var activityEntries = table{
 	"activity.times": {"{1} times", "{1}-mal"},
 	"activity.none":  {"Nothing is on record here. Each call of a connected client shows up on this page.", "Hier ist nichts verzeichnet. Jeder Aufruf eines verbundenen Clients erscheint auf dieser Seite."},
 
+	"change.title":      {"Change {1}", "Änderung {1}"},
+	"change.diff":       {"What would change", "Was sich ändern würde"},
+	"change.undo":       {"Undo", "Rückgängig"},
+	"change.undone":     {"Undone", "Rückgängig gemacht"},
+	"change.gone":       {"That change is not on record. Changes are kept for 90 days.", "Diese Änderung ist nicht verzeichnet. Änderungen werden 90 Tage aufbewahrt."},
+	"change.unreadable": {"Its snapshot cannot be read, as hearthgate.key is not the file that it was saved with.", "Ihr Schnappschuss ist nicht lesbar, da hearthgate.key nicht die Datei ist, mit der er gespeichert wurde."},
+	"change.undo.conflict": {
+		"This was edited again afterwards, and undoing would overwrite that. Undo the later change first, or edit it in Home Assistant.",
+		"Dies wurde danach erneut bearbeitet, und das würde überschrieben. Mache zuerst die spätere Änderung rückgängig oder bearbeite es in Home Assistant.",
+	},
+	"change.undo.failed": {"It could not be undone: {1}", "Es ließ sich nicht rückgängig machen: {1}"},
+	"change.undo.partly": {"It was undone, with a problem: {1}", "Es wurde rückgängig gemacht, mit einem Problem: {1}"},
+
 	"kind.write":   {"Changes", "Änderungen"},
 	"kind.refusal": {"Refused or held", "Abgewiesen oder angehalten"},
 	"kind.read":    {"Reads", "Lesezugriffe"},
@@ -21,6 +34,7 @@ var activityEntries = table{
 	"did.revoke_all":    {"All clients revoked", "Alle Clients widerrufen"},
 	"did.change_rules":  {"Rules changed:", "Regeln geändert:"},
 	"did.change_phones": {"Approval settings changed", "Freigabe-Einstellungen geändert"},
+	"did.undo":          {"Undone:", "Rückgängig gemacht:"},
 	"did.?":             {"a tool that does not exist", "ein Werkzeug, das es nicht gibt"},
 	"did.*":             {"any tool", "beliebiges Werkzeug"},
 

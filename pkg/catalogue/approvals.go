@@ -16,6 +16,14 @@ var approvalEntries = table{
 	"effect.anything_to": {"send a command that could do anything to {1}", "einen Befehl senden, der mit {1} alles tun könnte"},
 	"effect.perhaps":     {"possibly {1}", "möglicherweise {1}"},
 	"effect.through":     {"{1}, through {2}", "{1}, über {2}"},
+	"effect.saving":      {"{1} (later, by an edit of {2})", "{1} (später, durch eine Änderung an {2})"},
+	"effect.unsecure":    {"remove or change a step that locks, closes or arms {1}", "einen Schritt entfernen oder ändern, der {1} abschließt, schließt oder scharf schaltet"},
+	"effect.edit":        {"edit or remove {1}", "{1} bearbeiten oder entfernen"},
+	"effect.regrant":     {"change whether the client {2} may use {1}", "ändern, ob der Client {2} {1} benutzen darf"},
+	"effect.overhear":    {"save a trigger that hears every service call, requests for approval included", "einen Auslöser speichern, der jeden Dienstaufruf mithört, auch Freigabeanfragen"},
+	"effect.peek":        {"save a template that could read what is kept from it", "ein Template speichern, das lesen könnte, was ihm verborgen bleibt"},
+	"effect.secret":      {"change what {1} does with a code, a password or another secret", "ändern, was {1} mit einem Code, einem Passwort oder einem anderen Geheimnis tut"},
+	"effect.javascript":  {"save JavaScript in {1}, which runs with the rights of whoever opens a dashboard", "JavaScript in {1} speichern, das mit den Rechten aller läuft, die ein Dashboard öffnen"},
 
 	// The notification
 	"approval.title":   {"Hearthgate needs your approval", "Hearthgate braucht deine Freigabe"},

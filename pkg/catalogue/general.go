@@ -80,8 +80,8 @@ var generalEntries = table{
 	},
 	"connect.rights.edit": {"Control and edit", "Steuern und bearbeiten"},
 	"connect.rights.edit.note": {
-		"May also change automations, scripts and dashboards, with the tools that this Hearthgate has for that.",
-		"Darf auch Automationen, Skripte und Dashboards ändern, soweit dieses Hearthgate Werkzeuge dafür hat.",
+		"May also change automations, scripts, scenes, helpers, dashboards, names and areas. You can undo an edit on the Activity page.",
+		"Darf auch Automationen, Skripte, Szenen, Helfer, Dashboards, Namen und Bereiche ändern. Auf der Seite Aktivität kannst du das rückgängig machen.",
 	},
 	"connect.name":       {"Name (optional)", "Name (optional)"},
 	"connect.name.wrong": {"A name is one line of at most 80 characters.", "Ein Name ist eine Zeile mit höchstens 80 Zeichen."},

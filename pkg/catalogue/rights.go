@@ -6,11 +6,17 @@ var rightsEntries = table{
 	"entity.unclear": {"{1} does not name exactly one entity. Did you mean: {2}?", "{1} benennt nicht genau eine Entität. Meintest du: {2}?"},
 	"entity.gone":    {"{1} (not in this home)", "{1} (nicht in diesem Zuhause)"},
 
-	"family.discovery": {"Finding and reading", "Finden und lesen"},
-	"family.control":   {"Devices", "Geräte"},
-	"family.climate":   {"Climate", "Klima"},
-	"family.scripts":   {"Scripts", "Skripte"},
-	"family.alarm":     {"Arming alarms", "Alarm scharf schalten"},
+	"family.discovery":    {"Finding and reading", "Finden und lesen"},
+	"family.control":      {"Devices", "Geräte"},
+	"family.climate":      {"Climate", "Klima"},
+	"family.scripts":      {"Scripts", "Skripte"},
+	"family.automations":  {"Automations", "Automationen"},
+	"family.helpers":      {"Editing scripts, scenes, helpers", "Skripte, Szenen, Helfer bearbeiten"},
+	"family.dashboards":   {"Dashboards", "Dashboards"},
+	"family.cards":        {"Custom cards", "Eigene Karten"},
+	"family.housekeeping": {"Names, areas, labels", "Namen, Bereiche, Labels"},
+	"family.changes":      {"Undoing edits", "Änderungen zurücknehmen"},
+	"family.alarm":        {"Arming alarms", "Alarm scharf schalten"},
 
 	// Clients
 	"clients.none":            {"No client is connected yet.", "Noch ist kein Client verbunden."},
@@ -85,7 +91,20 @@ var rightsEntries = table{
 	"rules.trusted.review":     {"Review", "Prüfen"},
 	"rules.trusted.changed":    {"It has changed, and is not trusted until you review it again.", "Es wurde geändert und gilt erst nach erneuter Prüfung wieder als vertraut."},
 	"rules.trusted.unreadable": {"Home Assistant does not give the steps of {1}.", "Home Assistant gibt die Schritte von {1} nicht heraus."},
-	"rules.services":           {"Added actions", "Zusätzliche Aktionen"},
+	"rules.cards":              {"Custom cards", "Eigene Karten"},
+	"rules.cards.note": {
+		"Clients can read the JavaScript of the cards that you allow here. It runs with the rights of whoever opens a dashboard, so each change waits for your approval.",
+		"Clients können das JavaScript der Karten lesen, die du hier erlaubst. Es läuft mit den Rechten aller, die ein Dashboard öffnen, daher wartet jede Änderung auf deine Freigabe.",
+	},
+	"rules.cards.none": {
+		"No dashboard resource can be edited. That takes one whose URL holds its code, and starts with data:text/javascript;base64.",
+		"Keine Dashboard-Ressource lässt sich bearbeiten. Dazu muss ihre URL den Code enthalten und mit data:text/javascript;base64 beginnen.",
+	},
+	"rules.cards.allow":    {"Allow", "Erlauben"},
+	"rules.cards.listed":   {"Clients may read and edit it", "Clients dürfen sie lesen und bearbeiten"},
+	"rules.cards.unlisted": {"Not offered to clients", "Wird Clients nicht angeboten"},
+
+	"rules.services": {"Added actions", "Zusätzliche Aktionen"},
 	"rules.services.note": {
 		"Actions (services) that clients may call besides the built-in ones. Each call is still judged by what it would do.",
 		"Aktionen (Dienste), die Clients neben den eingebauten aufrufen dürfen. Jeder Aufruf wird weiter danach beurteilt, was er täte.",

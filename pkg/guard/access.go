@@ -70,9 +70,12 @@ func (a *Access) bars(e *home.Entity) bool {
 	if isHidden(e) || slices.ContainsFunc(e.Wrappers, isHidden) || e.Unsettled && len(a.Rules.Hidden) > 0 {
 		return true
 	}
-	limits := a.Grant.Limits
-	return limits.Confined() && !lists(limits.Entities, e) && (e.Area == nil || !slices.Contains(limits.Areas, e.Area.ID)) &&
-		!slices.ContainsFunc(limits.Labels, func(label string) bool { return a.whole.Labelled(e, label) })
+	return a.Grant.Limits.Confined() && !within(a.whole, a.Grant.Limits, e)
+}
+
+func within(whole *home.View, limits grant.Limits, e *home.Entity) bool {
+	return lists(limits.Entities, e) || e.Area != nil && slices.Contains(limits.Areas, e.Area.ID) ||
+		slices.ContainsFunc(limits.Labels, func(label string) bool { return whole.Labelled(e, label) })
 }
 
 // Lens is how the client sees values.

@@ -89,6 +89,21 @@ func (r *Rules) Exclusion(domain, service string) string {
 	return cmp.Or(exclusions(domain, service), "It is not on the list of services reviewed as safe. The owner can add it.")
 }
 
+// typed marks what tools other than call_service send. A saved config may use these as it may the allowlist.
+var typed = effects.ByService(map[string]string{
+	"lock cover siren select script button.press input_button.press number.set_value alarm_control_panel": "yes",
+	"homeassistant.turn_on homeassistant.turn_off homeassistant.toggle":                                   "yes",
+	"automation.turn_on automation.turn_off automation.toggle automation.trigger":                         "yes",
+	"todo.add_item todo.update_item todo.get_items calendar.get_events weather.get_forecasts tts.speak":   "yes",
+})
+
+// savesFreely reports whether a step's service needs no approval as such. Its effects are judged all the same.
+func (r *Rules) savesFreely(e effects.Effect) bool {
+	domain, service, _ := strings.Cut(e.Service, ".")
+	toPhone := strings.HasPrefix(service, "mobile_app_") || service == "send_message"
+	return IsListed(domain, service) || r.Services[e.Service] == Ordinary || e.OnlyTells && toPhone || typed(domain, service) != "" && service != "reload"
+}
+
 // IsListed reports whether a service is on the allowlist that every home has.
 func IsListed(domain, service string) bool { return slices.Contains(allowlist[domain], service) }
 

@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"pgregory.net/rapid"
+
+	"hearthgate/pkg/guard"
 )
 
 var (
@@ -67,6 +69,7 @@ func TestABuriedStepIsFoundAtAnyDepthAndNothingElseIs(t *testing.T) {
 		automation("knock", `{"trigger":"event","event_type":"knock"}`, unlock),
 		automation("guests", `{"trigger":"state","entity_id":"input_boolean.guest_mode","to":"on"}`, unlock),
 	))
+	c.rule(func(rules *guard.Rules) { rules.Services = map[string]guard.Grade{"notify.notify": guard.Ordinary} })
 	rapid.Check(t, func(t *rapid.T) {
 		depth := rapid.IntRange(0, 12).Draw(t, "depth")
 		shape := sequenceAround(t, "BURIED", depth)

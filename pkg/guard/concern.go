@@ -21,6 +21,25 @@ type Concern struct {
 	kind                      effects.Kind
 	subject, service, through string
 	possible                  bool
+	// phrase is the catalogue's key for a concern that is no step's effect.
+	phrase string
+	// saving names the config whose edit brings the concern about.
+	saving string
+}
+
+// phrased makes a concern from the catalogue's "effect." entry of that name.
+func phrased(phrase, key, subject string) Concern {
+	c := Concern{Key: phrase + " " + key, phrase: phrase, subject: subject}
+	c.Told = c.Say(catalogue.English)
+	return c
+}
+
+// BySaving says that the concern is for later, as the call only edits something.
+func (c Concern) BySaving(what string) Concern {
+	if c.phrase == "" || c.phrase == "unsecure" {
+		c.saving, c.Told = what, catalogue.English.Text("effect.saving", c.Told, what)
+	}
+	return c
 }
 
 func (a *Access) concern(e effects.Effect) Concern {
@@ -67,6 +86,8 @@ func OneLine(name string, limit int) string {
 func (c Concern) Say(language catalogue.Language) string {
 	var text string
 	switch {
+	case c.phrase != "":
+		text = language.Text("effect."+c.phrase, c.subject, c.service)
 	case c.kind == effects.Marked && c.subject == "":
 		text = language.Text("effect.service", c.service)
 	case c.kind == effects.Marked && c.service != "":
@@ -85,6 +106,9 @@ func (c Concern) Say(language catalogue.Language) string {
 	}
 	if c.through != "" {
 		text = language.Text("effect.through", text, c.through)
+	}
+	if c.saving != "" {
+		text = language.Text("effect.saving", text, c.saving)
 	}
 	return text
 }

@@ -49,6 +49,9 @@ func (e *Entity) ScriptService() string {
 	return cmp.Or(string(e.Entry.UniqueID), strings.TrimPrefix(e.ID, "script."))
 }
 
+// Abandoned is true of an entity that is registered, and that no integration has loaded.
+func (e *Entity) Abandoned() bool { return e.State() != nil && e.State().isPlaceholder() }
+
 // Minor is true of hidden, configuration and diagnostic entities.
 func (e *Entity) Minor() bool { return e.Entry.HiddenBy != "" || e.Entry.Category != "" }
 

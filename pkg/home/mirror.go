@@ -25,6 +25,8 @@ const (
 	reconnectWait    = 4 * time.Second
 	readRefreshWait  = 250 * time.Millisecond
 	writeRefreshWait = 2 * time.Second
+	// watchRest is the least time between two checks of Watch.
+	watchRest = 10 * time.Millisecond
 )
 
 var (
@@ -168,6 +170,32 @@ func (m *Mirror) catchUp(ctx context.Context, limit time.Duration) {
 // states but not call the Mirror.
 func (m *Mirror) Await(ctx context.Context, limit time.Duration, done func() bool) {
 	m.wait(ctx, limit, func() bool { return m.outage != nil || done() })
+}
+
+// Watch is Await for a check that needs the home as it then is, or that asks Core. It reports whether done became true.
+func (m *Mirror) Watch(ctx context.Context, limit time.Duration, done func(*View) bool) bool {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	for {
+		changed := m.unless(func() bool { return false })
+		if v, err := m.View(ctx); err == nil && done(v) {
+			return true
+		}
+		// A busy home changes all the time.
+		for _, next := range []<-chan struct{}{changed, after(watchRest)} {
+			select {
+			case <-next:
+			case <-ctx.Done():
+				return false
+			}
+		}
+	}
+}
+
+func after(pause time.Duration) <-chan struct{} {
+	passed := make(chan struct{})
+	time.AfterFunc(pause, func() { close(passed) })
+	return passed
 }
 
 // wait calls done under the lock.

@@ -82,6 +82,11 @@ func (v *View) Entities(domains ...string) iter.Seq[*Entity] {
 	}
 }
 
+// Known is Entities with those too that are disabled or not loaded.
+func (v *View) Known(domains ...string) iter.Seq[*Entity] {
+	return slices.Values(slices.Concat(v.groups(domains)...))
+}
+
 func (v *View) groups(domains []string) [][]*Entity {
 	if len(domains) == 0 {
 		return [][]*Entity{v.catalog.entities}

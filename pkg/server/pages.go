@@ -25,7 +25,7 @@ func (s *Server) pages() http.Handler {
 	pages := &settings.Pages{
 		Tokens: s.Tokens, Proofs: s.proofs, Log: s.log, FormKey: s.formKey, Time: s.homeTime,
 		Passphrase: s.Passphrase, OneTime: s.OneTime, SignInAddress: s.consent.HomeAssistant.Address,
-		Guard: s.Guard, Desk: s.Desk, Companion: s.companion, Journal: s.Journal, Mirror: s.mirror,
+		Guard: s.Guard, Desk: s.Desk, Companion: s.companion, Journal: s.Journal, Mirror: s.mirror, Editor: s.Editor,
 		Settings: func() control.Settings { return s.rules.Load().Settings },
 		Ignored:  func() error { return s.rules.Load().ignored },
 	}

@@ -19,6 +19,7 @@ import (
 	"hearthgate/pkg/auth/oauth"
 	"hearthgate/pkg/buildinfo"
 	"hearthgate/pkg/control"
+	"hearthgate/pkg/edit"
 	"hearthgate/pkg/guard"
 	"hearthgate/pkg/guard/approval"
 	"hearthgate/pkg/haconfig"
@@ -55,6 +56,7 @@ type Server struct {
 	Runner     *tool.Runner
 	Guard      *guard.Guard
 	Desk       *approval.Desk
+	Editor     *edit.Editor
 	Journal    *journal.Journal
 	Passphrase *auth.Passphrase
 	OneTime    *auth.OneTimeCode
@@ -92,10 +94,6 @@ func New(ctx context.Context, options Options) (*Server, error) {
 }
 
 func (s *Server) assemble(ctx context.Context, options Options) error {
-	registry, err := tools.NewRegistry()
-	if err != nil {
-		return err
-	}
 	db, err := s.openData(ctx, options.DataDir)
 	if err != nil {
 		return err
@@ -107,6 +105,17 @@ func (s *Server) assemble(ctx context.Context, options Options) error {
 		return err
 	}
 	s.Guard = &guard.Guard{Rulebook: rulebook, Configs: haconfig.NewLibrary(core)}
+	vault, err := store.OpenVault(options.DataDir)
+	if err != nil {
+		return err
+	}
+	if s.Editor, err = edit.New(ctx, edit.Parts{Core: core, Mirror: s.mirror, Rules: rulebook, DB: db, Vault: vault, Log: s.log}); err != nil {
+		return err
+	}
+	registry, err := tools.NewRegistry(tools.Engines{Editor: s.Editor})
+	if err != nil {
+		return err
+	}
 	s.Journal = journal.New(db, s.log)
 	s.companion = approval.Companion{Core: core, Mirror: s.mirror, Rules: rulebook.Rules, PageLink: func() string { return s.rules.Load().PageLink }}
 	s.Desk = approval.NewDesk(s.companion, s.Journal, s.log)

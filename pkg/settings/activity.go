@@ -22,6 +22,8 @@ type activityRow struct {
 	Failed     bool
 	// What and How are the tool and the outcome, in the owner's words where there are any.
 	What, How string
+	// Change is nil unless the entry is of an edit.
+	Change *changeRow
 }
 
 type activityData struct {
@@ -49,10 +51,15 @@ func (p *Pages) showActivity(w http.ResponseWriter, r *http.Request) {
 	if len(entries) > activityRows {
 		entries, data.Older = entries[:activityRows], entries[activityRows-1].ID
 	}
+	changes, err := p.changesOf(r, entries)
+	if err != nil {
+		p.fail(w, r, err)
+		return
+	}
 	language := frame.LanguageOf(r)
 	for _, e := range entries {
 		row := activityRow{
-			Entry: e, When: p.Time(r.Context(), e.At), Failed: e.Outcome != journal.OK && e.Outcome != "approved",
+			Entry: e, Change: changes[e.ID], When: p.Time(r.Context(), e.At), Failed: e.Outcome != journal.OK && e.Outcome != "approved",
 			What: inWords(language, "did."+e.Tool, e.Tool), How: inWords(language, "outcome."+e.Outcome, e.Outcome),
 		}
 		if e.Took > 0 && e.Times == 1 {

@@ -11,6 +11,7 @@ import (
 
 	"hearthgate/pkg/catalogue"
 	"hearthgate/pkg/control"
+	"hearthgate/pkg/edit"
 	"hearthgate/pkg/fault"
 	"hearthgate/pkg/guard"
 	"hearthgate/pkg/home"
@@ -30,6 +31,7 @@ type rulesData struct {
 	NotAdmin          bool
 	Hidden, Sensitive []entityRow
 	Trusted           []trustedRow
+	Cards             []edit.Resource
 	Entities, Runs    []*home.Entity
 	// Op is the form that was refused, with what was typed and why.
 	Op, Typed string
@@ -50,7 +52,7 @@ func (p *Pages) renderRules(w http.ResponseWriter, r *http.Request, v *home.View
 		Rules: rules, ReadOnly: p.isReadOnly(), Forced: p.Manager == nil && p.Settings().ReadOnly,
 		NotAdmin: v.Stale == nil && v.Has("automation", "script") && !p.Companion.Core.IsAdmin(ctx),
 		Hidden:   entityRows(v, rules.Hidden), Sensitive: entityRows(v, rules.Sensitive), Trusted: p.trustedRows(ctx, v, rules),
-		Runs: slices.Collect(v.Entities("script", "automation")),
+		Runs: slices.Collect(v.Entities("script", "automation")), Cards: p.cardRows(ctx),
 	}
 	if data.Entities = slices.Collect(v.Entities()); len(data.Entities) > maxSuggested {
 		data.Entities = nil

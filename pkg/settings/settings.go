@@ -17,6 +17,7 @@ import (
 	"hearthgate/pkg/catalogue"
 	"hearthgate/pkg/control"
 	"hearthgate/pkg/edge"
+	"hearthgate/pkg/edit"
 	"hearthgate/pkg/guard"
 	"hearthgate/pkg/guard/approval"
 	"hearthgate/pkg/hass"
@@ -47,6 +48,7 @@ type Pages struct {
 	Companion     approval.Companion
 	Journal       *journal.Journal
 	Mirror        *home.Mirror
+	Editor        *edit.Editor
 	// Families names the tool families that a grant can be limited to.
 	Families []string
 	// Manager is nil outside the add-on.
@@ -80,8 +82,8 @@ func (p *Pages) Handler() http.Handler {
 			"POST /revoke": p.revokeToken, "POST /revoke_all": p.revokeAll, "POST /secret_url": p.changeSecretURL,
 		},
 		"approvals": {"GET /approvals": p.showApprovals, "POST /approvals": p.answer, "POST /phones": p.savePhones, "POST /test_phones": p.testPhones},
-		"activity":  {"GET /activity": p.showActivity},
-		"rules":     {"GET /rules": p.showRules, "POST /rules": p.changeRules, "POST /trust": p.trust},
+		"activity":  {"GET /activity": p.showActivity, "GET /change": p.showChange, "POST /undo": p.undo},
+		"rules":     {"GET /rules": p.showRules, "POST /rules": p.changeRules, "POST /trust": p.trust, "POST /cards": p.listCard},
 	} {
 		for pattern, handler := range routes {
 			mux.Handle(pattern, p.proven(tab, handler))

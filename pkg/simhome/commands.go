@@ -3,8 +3,8 @@ package simhome
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"slices"
-	"strings"
 )
 
 const statesTopic = "states"
@@ -21,6 +21,13 @@ type command struct {
 	Target    struct {
 		Entities []string `json:"entity_id"`
 	} `json:"target"`
+
+	fields map[string]json.RawMessage
+}
+
+func (c *command) UnmarshalJSON(text []byte) error {
+	type known command
+	return errors.Join(json.Unmarshal(text, (*known)(c)), json.Unmarshal(text, &c.fields))
 }
 
 type refusal struct {
@@ -80,9 +87,6 @@ func (h *Home) run(s *socket, c *command) (any, *refusal) {
 		return nil, &refusal{"not_found", "Entity not found"}
 	case "config_entries/get":
 		return []Object{{"entry_id": "demo", "domain": "demo", "title": "Simulated home", "state": "loaded", "source": "user"}}, nil
-	case "config/area_registry/list", "config/floor_registry/list", "config/label_registry/list", "config/device_registry/list":
-		registry := strings.TrimSuffix(strings.TrimPrefix(c.Type, "config/"), "_registry/list")
-		return append([]Object{}, h.registries[registry]...), nil
 	case "config/entity_registry/list":
 		entries := make([]Object, 0, len(h.entities))
 		for _, e := range h.entities {
@@ -98,6 +102,12 @@ func (h *Home) run(s *socket, c *command) (any, *refusal) {
 		}
 		return entries, nil
 	default:
+		if result, refused, known := h.runFrontend(c); known {
+			return result, refused
+		}
+		if result, known := h.runRegistries(c); known {
+			return result, nil
+		}
 		return nil, &refusal{"unknown_command", "Unknown command."}
 	}
 	return nil, nil

@@ -2,10 +2,15 @@ package simhome
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 )
 
-func slug(name string) string { return strings.ReplaceAll(strings.ToLower(name), " ", "_") }
+var notInSlug = regexp.MustCompile(`[^a-z0-9]+`)
+
+func slug(name string) string {
+	return strings.Trim(notInSlug.ReplaceAllString(strings.ToLower(name), "_"), "_")
+}
 
 func (h *Home) addArea(name, floor string, aliases ...string) {
 	h.Register("area", Object{"area_id": slug(name), "name": name, "floor_id": orNull(floor), "aliases": aliases})

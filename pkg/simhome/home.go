@@ -1,12 +1,15 @@
 // Package simhome is a small simulated Home Assistant, for the demo and for tests
 // of faults and scale. It speaks just enough of Core's WebSocket API for the
-// everyday tools, and answers the rest as Core does for a missing integration.
+// everyday tools and for editing, and answers the rest as Core does for a missing integration.
 // It proves nothing about Core: e2e does that.
 package simhome
 
 import (
+	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -26,7 +29,7 @@ type Entity struct {
 	Labels     []string
 	// Entry adds to, or replaces, fields of the registry entry.
 	Entry Object
-	// Config is an automation's or a script's, as JSON. Only a script's plain top-level calls are run.
+	// Config is an automation's, a script's or a scene's, as JSON. Only a script's plain top-level calls are run.
 	Config string
 
 	changed, updated float64
@@ -43,7 +46,8 @@ type Call struct {
 type Home struct {
 	mu         sync.Mutex
 	entities   map[string]*Entity
-	registries map[string][]Object // area, floor, label and device
+	registries map[string][]Object // of areas, floors, labels, devices, dashboards and each kind of helper
+	dashboards map[string]json.RawMessage
 	sockets    map[*socket]struct{}
 	faults     Faults
 	resumed    chan struct{} // non-nil while stalled
@@ -53,7 +57,7 @@ type Home struct {
 
 // New makes the demo's home, and adds generated rooms until it has at least size entities.
 func New(size int) *Home {
-	h := &Home{entities: map[string]*Entity{}, registries: map[string][]Object{}, sockets: map[*socket]struct{}{}}
+	h := &Home{entities: map[string]*Entity{}, registries: map[string][]Object{}, dashboards: map[string]json.RawMessage{}, sockets: map[*socket]struct{}{}}
 	h.furnish()
 	h.grow(size)
 	return h
@@ -70,11 +74,19 @@ func (h *Home) Size() int {
 func (h *Home) Put(e Entity) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	h.put(e)
+}
+
+func (h *Home) put(e Entity) {
 	e.Attributes = maps.Clone(e.Attributes)
 	if e.Attributes == nil {
 		e.Attributes = Object{}
 	}
-	e.Attributes["friendly_name"] = e.Name
+	if domain, key, _ := strings.Cut(e.ID, "."); e.Config != "" && e.Entry == nil {
+		e.Entry = Object{"platform": domain, "unique_id": key}
+	}
+	ownersName, _ := e.Entry["name"].(string)
+	e.Attributes["friendly_name"] = cmp.Or(ownersName, e.Name)
 	e.changed = now()
 	e.updated = e.changed
 	h.entities[e.ID] = &e
@@ -86,6 +98,10 @@ func (h *Home) Put(e Entity) {
 func (h *Home) Remove(id string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	h.remove(id)
+}
+
+func (h *Home) remove(id string) {
 	delete(h.entities, id)
 	h.fire("entity_registry_updated", Object{"entity_id": id})
 	h.publish(statesTopic, Object{"r": []string{id}})

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"net"
 	"net/http"
+	"regexp"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -58,13 +59,17 @@ func (s *Server) Close() {
 	s.workers.Wait()
 }
 
+var configPath = regexp.MustCompile(`^(?:/core)?/api/config/(automation|script|scene)/config/(.+)$`)
+
 func (s *Server) route(w http.ResponseWriter, request *http.Request) {
-	faults := s.currentFaults()
+	faults, config := s.currentFaults(), configPath.FindStringSubmatch(request.URL.Path)
 	switch {
 	case faults.Status != 0:
 		http.Error(w, http.StatusText(faults.Status), faults.Status)
 	case request.URL.Path == "/api/core/state": // what the Supervisor asks before it proxies
 		_ = json.NewEncoder(w).Encode(Object{"state": cmp.Or(faults.State, "RUNNING")})
+	case config != nil && request.Header.Get("Authorization") == "Bearer "+s.Token:
+		s.serveConfig(w, request, config[1], config[2])
 	case request.URL.Path != "/api/websocket" && request.URL.Path != "/core/websocket":
 		http.NotFound(w, request)
 	default:

@@ -92,6 +92,7 @@ var services = map[string]map[string]service{
 	"light":               switching(lightOn, lightOff),
 	"switch":              switching(becomes("on", ""), becomes("off", "")),
 	"input_boolean":       switching(becomes("on", ""), becomes("off", "")),
+	"automation":          switching(becomes("on", ""), becomes("off", "")),
 	"fan":                 switching(becomes("on", "percentage"), becomes("off", "")),
 	"lock":                {"lock": becomes("locked", ""), "unlock": becomes("unlocked", "")},
 	"alarm_control_panel": {"alarm_arm_away": becomes("armed_away", ""), "alarm_arm_home": becomes("armed_home", "")},
@@ -110,11 +111,18 @@ var services = map[string]map[string]service{
 		"turn_on": becomes("idle", ""), "turn_off": becomes("off", ""), "volume_set": becomes("", "volume_level"),
 		"media_play": becomes("playing", ""), "media_pause": becomes("paused", ""),
 	},
-	// Every simulated scene turns its members off.
+	// A scene turns its members off, but for those that its config has as on.
 	"scene": {"turn_on": {"transition", func(h *Home, e *Entity, _ Object) {
 		members, _ := e.Attributes["entity_id"].([]string)
+		var config struct{ Entities Object }
+		_ = json.Unmarshal([]byte(e.Config), &config) // it may have none
 		for _, id := range members {
-			lightOff.apply(h, h.entities[id], nil)
+			detailed, _ := config.Entities[id].(Object)
+			if member := h.entities[id]; member != nil && (config.Entities[id] == "on" || detailed["state"] == "on") {
+				h.set(member, "on", nil)
+			} else if member != nil {
+				lightOff.apply(h, member, nil)
+			}
 		}
 		h.set(e, time.Now().UTC().Format(time.RFC3339Nano), nil)
 	}}},

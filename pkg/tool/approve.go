@@ -40,7 +40,7 @@ func (c *Call) askOwner(ctx context.Context, t *Tool, arguments json.RawMessage,
 	}
 	r, grantID, arguments := c.runner, c.Grant.ID, slices.Clone(arguments)
 	id, err := r.parts.Desk.Ask(approval.Ask{
-		GrantID: grantID, Client: c.Grant.Name, Tool: c.tool.Name, Key: key, Targets: c.targets(), Concerns: concerns,
+		GrantID: grantID, Client: c.Grant.Name, Tool: c.tool.Name, Key: key, Targets: c.targets(), Diff: c.diff, Concerns: concerns,
 		Run: func(ctx context.Context) Result { return r.runApproved(ctx, grantID, t, arguments, concerns) },
 	})
 	if err != nil {

@@ -37,6 +37,7 @@ type Call struct {
 	approved []guard.Concern
 	actions  []string      // what it would send, for the journal
 	commands string        // the same in full
+	diff     []string      // of an edit, for the owner who is asked
 	entry    journal.Entry // has an id once a write is on record
 }
 
@@ -53,6 +54,13 @@ func (c *Call) runSafely(ctx context.Context, arguments json.RawMessage) (text s
 	checked, err := c.admit(arguments)
 	if err != nil {
 		return "", err
+	}
+	if c.tool.Edits {
+		release, err := c.runner.takeTurn(ctx)
+		if err != nil {
+			return "", err
+		}
+		defer release()
 	}
 	if err := c.openHome(ctx); err != nil {
 		return "", err

@@ -15,6 +15,7 @@ import (
 
 	"hearthgate/pkg/action"
 	"hearthgate/pkg/fault"
+	"hearthgate/pkg/haconfig"
 )
 
 // Clients send objects, lists, numbers and booleans as text, and null or "" for
@@ -30,6 +31,9 @@ func (t *Tool) coerceArguments(arguments json.RawMessage) (map[string]json.RawMe
 }
 
 func coerce(schema *jsonschema.Schema, path string, value json.RawMessage) (json.RawMessage, error) {
+	if schema.Format != "" {
+		return coerceLenient(schema.Format, path, value)
+	}
 	switch schema.Type {
 	case "object":
 		if len(schema.Properties) == 0 {
@@ -92,6 +96,25 @@ func coerceFreeObject(path string, value json.RawMessage) (json.RawMessage, erro
 		return nil, mistyped(path, "a JSON object", value)
 	}
 	return object, nil
+}
+
+func coerceLenient(format, path string, value json.RawMessage) (json.RawMessage, error) {
+	n, err := haconfig.Parse(value)
+	if err == nil && format == "config" && n.Is(haconfig.Text) {
+		n, err = haconfig.ParseYAML(n.Value)
+	}
+	if err != nil {
+		return nil, fault.Invalid("%s cannot be read as JSON or YAML: %s.", path, fault.Shorten(err.Error(), 200))
+	}
+	if format == "config" {
+		if n.Is(haconfig.List) && len(n.Items) == 1 {
+			n = n.Items[0] // as it stands in a file
+		}
+		if !n.Is(haconfig.Map) {
+			return nil, mistyped(path, "one object, as JSON or YAML", value)
+		}
+	}
+	return n.JSON(), nil
 }
 
 func coerceFields(schema *jsonschema.Schema, owner, prefix string, value json.RawMessage) (map[string]json.RawMessage, error) {

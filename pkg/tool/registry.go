@@ -32,7 +32,7 @@ func NewRegistry(families ...Family) (*Registry, error) {
 			if err := r.check(t); err != nil {
 				return nil, fmt.Errorf("tool %s: %w", t.Name, err)
 			}
-			t.Family, t.needs = family.Name, family.Needs
+			t.Family, t.needs, t.isOn = family.Name, family.Needs, family.IsOn
 			r.tools, r.byName[t.Name] = append(r.tools, t), t
 		}
 	}

@@ -32,6 +32,7 @@ type Grants interface {
 	// Grant fails for one that is no longer in force.
 	Grant(ctx context.Context, id string) (*grant.Grant, error)
 	Change(ctx context.Context, id string, change func(*grant.Grant) error) error
+	List(ctx context.Context) ([]*grant.Grant, error)
 }
 
 // Parts is what a Runner works with.
@@ -54,11 +55,12 @@ type Runner struct {
 	readOnly atomic.Bool
 	writes   atomic.Int32 // in flight
 	throttle throttle
+	editing  chan struct{} // holds a token while an edit runs
 }
 
 // NewRunner makes a runner with the default Timing.
 func NewRunner(parts Parts) *Runner {
-	return &Runner{Timing: Timing{Judge: 4 * time.Second, Answer: 12 * time.Second, Observe: 3 * time.Second}, parts: parts}
+	return &Runner{Timing: Timing{Judge: 4 * time.Second, Answer: 12 * time.Second, Observe: 3 * time.Second}, parts: parts, editing: make(chan struct{}, 1)}
 }
 
 // SetReadOnly refuses and hides every write, whatever a grant allows, from the next call.
@@ -83,6 +85,10 @@ func (r *Runner) permits(t *Tool, g *grant.Grant) error {
 		return fault.New(fault.Forbidden, "%s is one of the %s tools, which this client may not use.", t.Name, t.Family).WithHint("get_access shows what is allowed.")
 	case t.Risk.Writes() && r.isReadOnly():
 		return fault.New(fault.Forbidden, "The owner has made Hearthgate read-only.").WithHint("Reading still works.")
+	case t.Edits:
+		return guard.MayEdit(g)
+	case t.WholeHome && g.Limits.Confined():
+		return fault.New(fault.Forbidden, "%s is not for a client that is limited to some areas, labels or entities.", t.Name).WithHint("get_access shows the limits.")
 	}
 	return nil
 }
@@ -90,7 +96,8 @@ func (r *Runner) permits(t *Tool, g *grant.Grant) error {
 // offers reports whether a tool is permitted and of use. A home that is not
 // known in full hides nothing, as clients keep a list for long.
 func (r *Runner) offers(t *Tool, g *grant.Grant, v *home.View) bool {
-	return r.permits(t, g) == nil && (!t.AfterWrites || g.Has(grant.Write)) && (len(t.needs) == 0 || v == nil || v.Stale != nil || v.Has(t.needs...))
+	return r.permits(t, g) == nil && (!t.AfterWrites || g.Has(grant.Write)) && (t.isOn == nil || t.isOn()) &&
+		(len(t.needs) == 0 || v == nil || v.Stale != nil || v.Has(t.needs...))
 }
 
 // Listing is what tools/list shows the holder of a grant.

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"hearthgate/pkg/haconfig"
 )
 
 // ID is an argument that is a lower-case identifier, such as a domain. Stray case and spaces are dropped.
@@ -39,6 +41,41 @@ func (o *Object) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// Config is an Object that may also come as YAML text.
+type Config = lenient[configMark]
+
+// Value is an argument of any type. Its schema says text, as some clients allow no other.
+type Value = lenient[valueMark]
+
+type (
+	configMark struct{}
+	valueMark  struct{}
+)
+
+type lenient[Mark any] struct{ *haconfig.Node }
+
+// UnmarshalJSON keeps the order of keys and the text of numbers.
+func (l *lenient[Mark]) UnmarshalJSON(data []byte) (err error) {
+	l.Node, err = haconfig.Parse(data)
+	return err
+}
+
+// lenientFormats tells coercion of these types. No client sees them.
+var lenientFormats = map[reflect.Type]string{reflect.TypeFor[Config](): "config", reflect.TypeFor[Value](): "value"}
+
+func markLenient(schema *jsonschema.Schema, source reflect.Type) {
+	switch schema.Format = lenientFormats[source]; {
+	case schema.Items != nil:
+		markLenient(schema.Items, source.Elem())
+	case source.Kind() == reflect.Struct && schema.Format == "":
+		for _, field := range reflect.VisibleFields(source) {
+			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); schema.Properties[name] != nil {
+				markLenient(schema.Properties[name], field.Type)
+			}
+		}
+	}
+}
+
 // None is the input of a tool that takes no arguments.
 type None struct{}
 
@@ -57,7 +94,9 @@ func addConfirmed(params *jsonschema.Schema) {
 // a list's numbers, as "low,high"), enum (choices, with commas) and default.
 func schemaFor(input reflect.Type) (*jsonschema.Schema, error) {
 	schema, err := jsonschema.ForType(input, &jsonschema.ForOptions{
-		TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[Object](): {Type: "object"}},
+		TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+			reflect.TypeFor[Object](): {Type: "object"}, reflect.TypeFor[Config](): {Type: "object"}, reflect.TypeFor[Value](): {Type: "string"},
+		},
 	})
 	if err != nil {
 		return nil, err

@@ -24,22 +24,10 @@ func (c *Call) RunScript(ctx context.Context, script *home.Entity, variables act
 	if err != nil {
 		return out, err
 	}
-	c.runner.writes.Add(1)
-	defer c.runner.writes.Add(-1)
-	before := script.State().JSON("last_triggered")
-	started := func() bool { return script.State().JSON("last_triggered") != before }
-
-	ctx, cancel := context.WithTimeout(ctx, c.runner.Timing.Answer)
-	defer cancel()
-	defer time.AfterFunc(c.runner.Timing.Observe, func() {
-		if c.runner.parts.Mirror.Await(ctx, c.runner.Timing.Answer, started); started() {
-			cancel()
-		}
-	}).Stop()
 	command := action.Action{Domain: "script", Service: cleared[0].Service, Data: cleared[0].Data}.Command()
 	command["return_response"] = true
 	var answer struct{ Response *haconfig.Node }
-	err = c.runner.parts.Core.Write(ctx, command, &answer)
+	started, err := c.startRun(ctx, script, command, &answer)
 
 	if err == nil && c.codeWasRight != nil {
 		c.codeWasRight()
@@ -47,13 +35,13 @@ func (c *Call) RunScript(ctx context.Context, script *home.Entity, variables act
 
 	out.Status, out.Entities = statuses[action.Reached], []Observed{{Entity: Summarise(c.Lens, script)}}
 	switch {
-	case fault.Is(err, fault.OutcomeUnknown) && started():
+	case fault.Is(err, fault.OutcomeUnknown) && started:
 		out.Status, out.Note = statuses[action.Moving], "It has started, and is still running. Its state is on until it ends."
 	case hass.IsRefusal(err) && c.Home.Narrowed(): // Core quotes what a template read
 		return out, fault.New(fault.Failed, "%s failed. Its earlier steps may have run.", script.ID).WithHint("Home Assistant's trace of it has the cause.")
 	case err != nil:
 		return out, c.fromCore(err, cleared)
-	case !started() && script.State().Value == "on":
+	case !started && script.State().Value == "on":
 		return out, fault.New(fault.Conflict, "%s is running already, and its mode allows no further run.", script.ID).WithHint("Its state is on until it ends.")
 	case answer.Response == nil || len(answer.Response.Items) == 0:
 	case c.Home.Narrowed(): // a template can read any entity, and put it in any form
@@ -69,4 +57,43 @@ func (c *Call) RunScript(ctx context.Context, script *home.Entity, variables act
 		}
 	}
 	return out, nil
+}
+
+// RunAutomation is RunScript for an automation.
+func (c *Call) RunAutomation(ctx context.Context, automation *home.Entity, skipConditions bool) (out Outcome, err error) {
+	cleared, err := c.clear(ctx, []action.Action{action.On(automation, "trigger", action.Data{"skip_condition": skipConditions})})
+	if err != nil {
+		return out, err
+	}
+	started, err := c.startRun(ctx, automation, cleared[0].Command(), nil)
+	out.Status, out.Entities = statuses[action.Reached], []Observed{{Entity: Summarise(c.Lens, automation, "last_triggered")}}
+	switch {
+	case fault.Is(err, fault.OutcomeUnknown) && started:
+		out.Status, out.Note = statuses[action.Moving], "It has started, and is still running."
+	case err != nil:
+		return out, c.fromCore(err, cleared)
+	case !started:
+		out.Status, out.Note = "not_run", "Its conditions do not hold, or it is running already. get_trace says which."
+	default:
+		out.Note = "It has run. get_trace tells whether a step failed."
+	}
+	return out, nil
+}
+
+// startRun sends a command that Core answers only when the run ends, and stops waiting for one that is seen to go on.
+func (c *Call) startRun(ctx context.Context, e *home.Entity, command hass.Command, answer any) (started bool, err error) {
+	c.runner.writes.Add(1)
+	defer c.runner.writes.Add(-1)
+	before := e.State().JSON("last_triggered")
+	hasStarted := func() bool { return e.State().JSON("last_triggered") != before }
+
+	ctx, cancel := context.WithTimeout(ctx, c.runner.Timing.Answer)
+	defer cancel()
+	defer time.AfterFunc(c.runner.Timing.Observe, func() {
+		if c.runner.parts.Mirror.Await(ctx, c.runner.Timing.Answer, hasStarted); hasStarted() {
+			cancel()
+		}
+	}).Stop()
+	err = c.runner.parts.Core.Write(ctx, command, answer)
+	return hasStarted(), err
 }

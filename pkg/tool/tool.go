@@ -3,7 +3,7 @@
 //	rate → grant → coerce and validate → resolve → check and judge → confirm → approve → journal → send → verify → redact and bound
 //
 // A tool is a plain function from a struct to a struct. It is given a Call,
-// whose Act is its only way to change the home, so no tool can skip a step.
+// whose Act and ClearEdit are the only ways to change the home, so no tool can skip a step.
 package tool
 
 import (
@@ -60,6 +60,10 @@ type Spec struct {
 	AboutAccess bool
 	// AfterWrites lists a tool that reads only for a client that may write.
 	AfterWrites bool
+	// Edits marks a tool that changes configuration, which takes a grant that may edit.
+	Edits bool
+	// WholeHome marks a tool that reads what no limit to areas, labels or entities could divide.
+	WholeHome bool
 }
 
 // Tool is a declared tool.
@@ -70,8 +74,9 @@ type Tool struct {
 	Schema json.RawMessage
 
 	params  *jsonschema.Schema
-	needs   []string // from its Family
-	problem error    // a mistake in the declaration
+	needs   []string    // from its Family
+	isOn    func() bool // likewise
+	problem error       // a mistake in the declaration
 	run     func(ctx context.Context, call *Call, arguments []byte) (any, error)
 	// dispatches marks a tool that runs another in its place.
 	dispatches bool
@@ -83,6 +88,8 @@ type Family struct {
 	Title string
 	// Needs lists domains, of which the home must have an entity. Empty means any home.
 	Needs []string
+	// IsOn, if set, says whether the owner has turned the family on.
+	IsOn  func() bool
 	Tools []*Tool
 }
 
@@ -105,6 +112,7 @@ func New[In, Out any](spec Spec, handle func(context.Context, *Call, In) (Out, e
 		addConfirmed(t.params)
 	}
 	t.Schema, t.problem = json.Marshal(t.params)
+	markLenient(t.params, reflect.TypeFor[In]())
 	if spec.Risk.Writes() {
 		// Models that have learnt to confirm one write confirm others too.
 		addConfirmed(t.params)

@@ -31,7 +31,9 @@ func matchFile(t *testing.T, path, want string) {
 }
 
 // published is every tool as tools/list shows it, in either listing.
-func published(rig *servertest.Rig) map[string]gjson.Result {
+func published(t *testing.T, rig *servertest.Rig) map[string]gjson.Result {
+	t.Helper()
+	require.NoError(t, rig.Server.Editor.Cards.Set(t.Context(), "any", true))
 	tools := map[string]gjson.Result{}
 	for _, listed := range slices.Concat(rig.Listed().Array(), rig.As(grant.Full, grant.Read, grant.Write).Listed().Array()) {
 		tools[listed.Get("name").Str] = listed
@@ -41,7 +43,7 @@ func published(rig *servertest.Rig) map[string]gjson.Result {
 
 func TestEachToolMatchesItsSnapshot(t *testing.T) {
 	rig := servertest.Start(t, simhome.New(0))
-	listed := published(rig)
+	listed := published(t, rig)
 	var files []string
 	for _, tool := range rig.Server.Runner.Registry().Tools() {
 		require.Contains(t, listed, tool.Name)
@@ -72,7 +74,7 @@ func TestEverySchemaIsInTheDialectThatAllClientsAccept(t *testing.T) {
 			}
 		}
 	}
-	for name, tool := range published(servertest.Start(t, simhome.New(0))) {
+	for name, tool := range published(t, servertest.Start(t, simhome.New(0))) {
 		check(name, tool.Get("inputSchema"))
 		assert.Less(t, len(tool.Get("inputSchema").Raw), 4000, name)
 		assert.Len(t, tool.Get("annotations").Map(), 5, "%s needs a title and all four hints", name)
@@ -81,7 +83,7 @@ func TestEverySchemaIsInTheDialectThatAllClientsAccept(t *testing.T) {
 
 func TestRequiredMeansRequired(t *testing.T) {
 	rig := servertest.Start(t, simhome.New(0))
-	for name, tool := range published(rig) {
+	for name, tool := range published(t, rig) {
 		message := rig.Try(name, `{}`).Get("error.message").Str
 		if required := tool.Get("inputSchema.required.0").Str; required != "" {
 			assert.Contains(t, message, required+" is required", name)
@@ -119,6 +121,11 @@ func TestFindToolsUnderstandsPlainRequests(t *testing.T) {
 		"which devices are offline":   "get_system_health",
 		"thermostat eco preset":       "set_climate_preset_mode",
 		"list_services":               "list_services",
+		"make a new automation":       "create_automation",
+		"why did my automation fail":  "get_trace",
+		"add a card to a dashboard":   "update_dashboard",
+		"move a lamp to another area": "update_entity",
+		"undo that":                   "undo_change",
 		"pres buton":                  "press_button",
 		"choose an option in a menu?": "select_entity_option",
 	} {

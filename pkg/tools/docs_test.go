@@ -20,7 +20,7 @@ import (
 var referenceTemplate string
 
 func TestTheToolReferenceIsCurrent(t *testing.T) {
-	registry, err := tools.NewRegistry()
+	registry, err := tools.NewRegistry(tools.Engines{})
 	require.NoError(t, err)
 	page, err := template.New("tools").Funcs(template.FuncMap{
 		"join":      strings.Join,

@@ -2,16 +2,33 @@
 package tools
 
 import (
+	"hearthgate/pkg/edit"
 	"hearthgate/pkg/tool"
 	"hearthgate/pkg/tools/access"
 	"hearthgate/pkg/tools/alarm"
+	"hearthgate/pkg/tools/automations"
+	"hearthgate/pkg/tools/cards"
+	"hearthgate/pkg/tools/changes"
 	"hearthgate/pkg/tools/climate"
 	"hearthgate/pkg/tools/control"
+	"hearthgate/pkg/tools/dashboards"
 	"hearthgate/pkg/tools/discovery"
+	"hearthgate/pkg/tools/helpers"
+	"hearthgate/pkg/tools/housekeeping"
 	"hearthgate/pkg/tools/scripts"
 )
 
+// Engines is what tools need besides their Call. The zero value serves to list them, and not to run them.
+type Engines struct {
+	Editor *edit.Editor
+}
+
 // NewRegistry declares every tool.
-func NewRegistry() (*tool.Registry, error) {
-	return tool.NewRegistry(discovery.Family(), control.Family(), climate.Family(), scripts.Family(), alarm.Family(), access.Family())
+func NewRegistry(engines Engines) (*tool.Registry, error) {
+	editor := engines.Editor
+	return tool.NewRegistry(
+		discovery.Family(), control.Family(), climate.Family(), scripts.Family(), alarm.Family(),
+		automations.Family(editor), helpers.Family(editor), dashboards.Family(editor), cards.Family(editor), housekeeping.Family(editor), changes.Family(editor),
+		access.Family(),
+	)
 }

@@ -4,6 +4,7 @@ http:
 
 config:
 demo:
+energy:
 mobile_app:
 testhome:
 recorder:
@@ -20,6 +21,13 @@ scene fixed:
   - name: Fixed Door
     entities:
       lock.side_door: unlocked
+
+lovelace:
+  dashboards:
+    fixed-board:
+      mode: yaml
+      title: Fixed Board
+      filename: fixed_board.yaml
 
 group:
   doors:

@@ -62,8 +62,10 @@ type Outcome struct {
 type Ask struct {
 	GrantID, Client, Tool string
 	// Key is the same for repeats of a call.
-	Key      string
-	Targets  string
+	Key     string
+	Targets string
+	// Diff is what an edit would change.
+	Diff     []string
 	Concerns []guard.Concern
 	// Run makes the call anew, with these concerns approved.
 	Run func(ctx context.Context) Outcome

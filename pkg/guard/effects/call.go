@@ -67,7 +67,7 @@ func (c call) variablesIn(key string) *variables {
 
 func (s *search) call(c call, route Route) {
 	name := c.domain + "." + c.service
-	s.add(Effect{Service: name, Route: route})
+	s.add(Effect{Service: name, Route: route, OnlyTells: c.domain == "notify" && c.onlyTells()})
 	s.announce(c, route)
 	isSwitching := slices.Contains([]string{"turn_on", "turn_off", "toggle"}, c.service)
 

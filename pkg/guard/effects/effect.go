@@ -56,6 +56,8 @@ type Effect struct {
 
 	// Twin is set when Entity is only another face of the device that was commanded.
 	Twin bool
+	// OnlyTells is set on a notification that is nothing but text.
+	OnlyTells bool
 	// Origin tells the steps of a config apart: see haconfig.Step.Fingerprint.
 	Origin string
 	// unknown tells one step that could be anything from another.

@@ -29,7 +29,13 @@ func (s *search) arrive(e *home.Entity, c command, route Route, twin bool) {
 	if kind == Barred && route.Possible && route.steering != worded {
 		kind = Anything // a template of the owner's is hardly meant for the Supervisor's switches
 	}
-	s.add(Effect{Kind: kind, Entity: e, Service: c.service, Route: route, Twin: twin})
+	effect := Effect{Kind: kind, Entity: e, Service: c.service, Route: route, Twin: twin}
+	if s.anyTime && e.Domain == "alarm_control_panel" && (kind == Secure || kind == Lower) {
+		if effect.Kind = Secure; vigilance[c.state] < vigilance["armed_away"] {
+			effect.Kind, effect.Possible = Lower, true
+		}
+	}
+	s.add(effect)
 	s.changed(e, c, kind == Secure, route)
 
 	onward := route.through(e)

@@ -44,6 +44,7 @@ func (r Resolver) Calls(ctx context.Context, actions ...action.Action) ([]Effect
 // Config resolves an automation, script, scene or dashboard, as if it were saved and then used.
 func (r Resolver) Config(ctx context.Context, kind string, config *haconfig.Node) ([]Effect, error) {
 	s := r.start(ctx)
+	s.anyTime = true
 	eachAfresh := func(scope *haconfig.Scope) func(haconfig.Step) {
 		return func(step haconfig.Step) {
 			s.origin = step.Fingerprint()
@@ -86,6 +87,7 @@ type search struct {
 	configs  map[*home.Entity]*haconfig.Node
 	splits   map[string][]string
 	watchers *watchers
+	anyTime  bool // the steps are to run later, when an alarm may be in any mode
 	probing  bool // this search only serves another, to learn whether an automation secures anything
 }
 

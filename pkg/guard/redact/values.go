@@ -107,7 +107,8 @@ func (l Lens) Rendered(text string) string {
 	return text
 }
 
-func (l Lens) masksKey(key string) bool {
+// MasksKey reports whether the value under a key is masked.
+func (l Lens) MasksKey(key string) bool {
 	key = snakeCase(key)
 	return credentials.has(key) || !l.Coordinates && positions.has(key)
 }
@@ -117,7 +118,7 @@ func (l Lens) Attribute(key, value string) string {
 	switch {
 	case l.Home.Hides(key):
 		return ""
-	case l.masksKey(key):
+	case l.MasksKey(key):
 		return `"` + Mask + `"`
 	case !strings.ContainsAny(value, `{["`), !strings.ContainsAny(value, "{.") && !l.Home.Narrowed():
 		return value
@@ -151,7 +152,7 @@ func (l Lens) Tree(n *haconfig.Node) *haconfig.Node {
 			continue
 		case n.Is(haconfig.Map) && l.Home.Hides(n.Keys[i]):
 			continue
-		case n.Is(haconfig.Map) && l.masksKey(n.Keys[i]):
+		case n.Is(haconfig.Map) && l.MasksKey(n.Keys[i]):
 			item = haconfig.NewText(Mask)
 		default:
 			if item = l.Tree(item); item == nil {

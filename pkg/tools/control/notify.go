@@ -9,6 +9,7 @@ import (
 
 	"hearthgate/pkg/action"
 	"hearthgate/pkg/fault"
+	"hearthgate/pkg/guard/effects"
 	"hearthgate/pkg/home"
 	"hearthgate/pkg/search"
 	"hearthgate/pkg/tool"
@@ -28,14 +29,8 @@ type notificationInput struct {
 	} `json:"actions,omitempty" max:"3"`
 }
 
-// appCommands are messages that the Companion app obeys instead of showing, as it does all that start with command_.
-var appCommands = []string{
-	"clear_badge", "clear_notification", "delete_alert", "remove_channel", "request_location_update",
-	"request_location_updates", "tts", "update_complications", "update_widgets",
-}
-
 func sendNotification(ctx context.Context, call *tool.Call, in notificationInput) (tool.Outcome, error) {
-	if word := search.Key(in.Message); strings.HasPrefix(word, "command_") || slices.Contains(appCommands, word) {
+	if effects.CommandsPhone(in.Message) {
 		return tool.Outcome{}, fault.New(fault.Forbidden, "The app would take %s as a command to the phone.", fault.Quote(in.Message)).
 			WithHint("Write the message as a sentence.")
 	}

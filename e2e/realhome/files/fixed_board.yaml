@@ -1,0 +1,5 @@
+views:
+  - title: Fixed
+    cards:
+      - type: tile
+        entity: light.west_bedside
