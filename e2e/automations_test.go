@@ -181,7 +181,7 @@ func TestWhatIsInvalidUnknownOrStaleIsNotSaved(t *testing.T) {
 	client.Fails("update_automation", patch(`{"op":"remove","path":"actions/0"}`), fault.InvalidArgument, "no actions")
 	client.Fails("update_automation", patch(`{"path":"actions/3/data","value":{}}`), fault.NotFound, "list of 1")
 	client.Fails("update_automation", patch(`{"path":"actions/0","value":{"action":"light.turn_onn","target":{"entity_id":"light.hall_lmap","area_id":"no_such_area"}}}`),
-		fault.NotFound, "light.turn_onn", "light.turn_on?", "light.hall_lmap", "light.hall_lamp", "no_such_area", "kitchen")
+		fault.NotFound, "light.turn_onn", "Did you mean light.turn_on,", "light.hall_lmap", "light.hall_lamp", "no_such_area", "kitchen")
 	client.Fails("update_automation", `{"automation_id":"checked","automation":"alias: x\nactions: !secret steps","confirmed":true}`, fault.InvalidArgument, "line 2", "!secret")
 	assert.Equal(t, file, readFile(t, "automations.yaml"))
 	assert.Len(t, client.OK("list_changes", `{"query":"checked"}`).Get("changes").Array(), 1, "what was refused left no change behind")

@@ -210,7 +210,7 @@ func TestEditingTakesTheRightToEditAndWidensNoOtherGrant(t *testing.T) {
 	const move = `{"entity_id":"light.corner","area":"Nursery"}`
 	client.Fails("update_entity", move, fault.ApprovalRequired, "another client")
 	guest.Fails("get_state", `{"entity_id":"light.corner"}`, fault.NotFound)
-	moved := approved(t, client, "update_entity", move, t.Name()+"--areas may use")
+	moved := approved(t, client, "update_entity", move, "the client TestEditingTakes", "may use Grüne Ecke")
 	guest.OK("get_state", `{"entity_id":"light.corner"}`)
 	gate.connectAs(t, limited("--families", "automations,changes")).Fails("undo_change", undoing(moved), fault.NotFound)
 

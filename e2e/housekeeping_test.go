@@ -161,7 +161,7 @@ func TestOnlyOrphansAreRemoved(t *testing.T) {
 	coreCommand(t, object{"type": "config/entity_registry/update", "entity_id": "automation.left", "area_id": "attic"})
 	writeFile(t, "automations.yaml", "[]\n")
 	coreCall(t, "automation.reload", "")
-	misbehave(t, "switch.moody", object{"unavailable": true})
+	misbehave(t, "switch.moody", object{"available": false})
 	assert.Equal(t, []string{"automation.left"}, mcptest.Texts(client.OK("list_orphans", `{}`).Get("orphans.#.entity_id")))
 	client.Fails("list_orphans", `{"cursor":"x"}`, fault.InvalidArgument)
 	client.Fails("remove_orphans", `{"entity_ids":["automation.left","switch.moody"],"confirmed":true}`, fault.InvalidArgument, "switch.moody is no orphan")

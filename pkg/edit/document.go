@@ -85,7 +85,13 @@ func FindItem(v *home.View, kind Kind, identifier string) (*home.Entity, error) 
 	if e := entityOf(v, Ref{kind, strings.TrimSpace(identifier)}); e != nil {
 		identifier = e.ID
 	}
-	return FindEntity(v, identifier, string(kind))
+	found, err := FindEntity(v, identifier, string(kind))
+	// That something else has this name says nothing of items of this kind.
+	isCalled := func(e *home.Entity) bool { return v.Called(e, identifier) }
+	if fault.Is(err, fault.InvalidArgument) && v.Entity(identifier) == nil && !slices.ContainsFunc(slices.Collect(v.Entities(string(kind))), isCalled) {
+		err = fault.New(fault.NotFound, "No %s is called %s.", kind, fault.Quote(identifier)).WithHint("list_%ss lists them.", kind)
+	}
+	return found, err
 }
 
 // Open reads an automation, a script or a scene. One that is saved and not loaded goes by its config id.

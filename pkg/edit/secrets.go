@@ -27,7 +27,8 @@ func followSecrets(call *tool.Call, d *Document, after *Node) (concerns []guard.
 		case !slices.Contains(nodes, secret.Value):
 		case !isAmong(has, secret.Value):
 			return nil, fault.New(fault.Forbidden, "This would bring a masked value of %s into view. Nothing was changed.", d.Name)
-		case !tree.Has(after, secret.Holder) && d.Kind != Card && !d.Kind.isHelper():
+		case d.Kind == Card, d.Kind.isHelper(), d.Kind == Dashboard && secret.Holder.Get("views", "sections", "cards") != nil: // no step runs there
+		case !tree.Has(after, secret.Holder):
 			concerns = []guard.Concern{guard.MovesSecret(d.Name)}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"hearthgate/pkg/edit/tree"
 	"hearthgate/pkg/fault"
@@ -63,6 +64,8 @@ func (e *Editor) write(ctx context.Context, step *Step) error {
 	switch {
 	case err != nil:
 		return err
+	case step.Follows && isAt(*step, current): // Core has followed the rename by itself
+		return nil
 	case !isAt(step.reversed(), current):
 		return fault.New(fault.Conflict, "%s was changed by someone else just now.", step.Name).WithHint("Read it again, and make the edit anew.")
 	}
@@ -131,10 +134,10 @@ func (e *Editor) recover(ctx context.Context, change *Change, done []Step, faile
 	}
 	if !stuck {
 		e.note(e.History.discard(ctx, change.ID))
-		if len(done) > 0 {
+		if len(done) > 0 && !strings.HasPrefix(failure.Message, failed.Name) {
 			failure.Message = failed.Name + ": " + failure.Message
 		}
-		failure.Message += " Nothing was changed."
+		failure.Message = strings.TrimSuffix(failure.Message, ".") + ". Nothing was changed."
 		if failure.Code == fault.Failed {
 			failure.Hint = ""
 		}

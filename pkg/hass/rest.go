@@ -2,6 +2,7 @@ package hass
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -74,7 +75,12 @@ func (c *Client) roundTrip(request *http.Request) (status int, answer []byte, er
 // restRefusal puts an HTTP status in the WebSocket's terms.
 func restRefusal(status int, answer []byte) *Refusal {
 	refusal := &Refusal{Message: http.StatusText(status)}
-	_ = json.Unmarshal(answer, refusal) // only some errors have a JSON body
+	var body struct {
+		Message string
+		Errors  json.RawMessage // of a form, by field
+	}
+	_ = json.Unmarshal(answer, &body) // only some errors have a JSON body
+	refusal.Message = cmp.Or(body.Message, string(body.Errors), refusal.Message)
 	switch status {
 	case http.StatusBadRequest:
 		refusal.Code = "invalid_format"

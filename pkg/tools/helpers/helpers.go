@@ -126,6 +126,14 @@ func (f family) saveHelper(ctx context.Context, call *tool.Call, in helperInput)
 	if key := d.Kind.TypeKey(); d.Config != nil && !d.Config.Get(key).Equal(plan.Steps[0].After.Get(key)) {
 		return edit.Result{}, fault.Invalid("%s cannot be changed.", key).WithHint("Create another helper instead.")
 	}
+	// A template keeps the name that it was made with, and a name in the registry hides any helper's own.
+	if name := plan.Steps[0].After.Get("name"); d.Entity != nil && !name.Equal(d.Config.Get("name")) && (d.Kind == edit.Template || d.Entity.Entry.OwnersName != "") {
+		entry, err := f.editor.OpenEntry(ctx, d.Entity)
+		if err != nil {
+			return edit.Result{}, err
+		}
+		plan.Steps = append(plan.Steps, entry.Becoming(entry.Config.With("name", name)))
+	}
 	return f.editor.Commit(ctx, call, plan)
 }
 
