@@ -18,27 +18,27 @@ func registry(t *testing.T, name string) gjson.Result {
 	return coreCommand(t, object{"type": "config/" + name + "_registry/list"})
 }
 
-func settingsOf(t *testing.T, entity string) string {
+func deskSettings(t *testing.T) string {
 	t.Helper()
-	return registryEntry(t, entity).Get("[name,icon,aliases,area_id,labels,hidden_by,disabled_by]").Raw
+	return registryEntry(t, "light.office_desk").Get("[name,icon,aliases,area_id,labels,hidden_by,disabled_by]").Raw
 }
 
 func TestAnEntityAndADeviceAreChangedAndRestored(t *testing.T) {
 	client := editor(t)
-	original := settingsOf(t, "light.office_desk")
+	original := deskSettings(t)
 	client.Fails("update_entity", `{"entity_id":"light.office_desk","area":"no_such_area"}`, fault.NotFound, "Kitchen", "Office")
 	client.Fails("update_entity", `{"entity_id":"light.office_desk","add_labels":["Nihgt"]}`, fault.NotFound, "Night")
 	client.Fails("update_entity", `{"entity_id":"light.office_desk"}`, fault.InvalidArgument)
 	client.Fails("update_entity", `{"entity_id":"cover.all_covers","name":"x"}`, fault.Forbidden, "unique id")
 	changed := client.Done("update_entity", `{"entity_id":"Desk Lamp","name":"Task Lamp","area":"Lounge","add_aliases":["Work light"],"add_labels":["Night"],"hidden":true}`)
-	assert.Equal(t, `["Task Lamp",null,[null,"Reading light","Work light"],"salon",["night"],"user",null]`, settingsOf(t, "light.office_desk"))
+	assert.Equal(t, `["Task Lamp",null,[null,"Reading light","Work light"],"salon",["night"],"user",null]`, deskSettings(t))
 	assert.Equal(t, "Salon", client.OK("get_state", `{"entity_id":"Work light"}`).Get("area").Str)
 
 	icon := client.Done("update_entity", `{"entity_id":"light.office_desk","icon":"mdi:lamp"}`)
 	client.Done("undo_change", undoing(changed))
-	assert.Equal(t, strings.Replace(original, "null,null", `null,"mdi:lamp"`, 1), settingsOf(t, "light.office_desk"), "an undo leaves other fields alone")
+	assert.Equal(t, strings.Replace(original, "null,null", `null,"mdi:lamp"`, 1), deskSettings(t), "an undo leaves other fields alone")
 	client.Done("update_entity", `{"entity_id":"light.office_desk","clear":["icon"]}`)
-	assert.Equal(t, original, settingsOf(t, "light.office_desk"))
+	assert.Equal(t, original, deskSettings(t))
 	client.Fails("undo_change", undoing(icon), fault.Conflict)
 
 	moved := client.Done("update_entity", `{"entity_id":"sensor.t_04","also":["sensor.nursery_window"],"area":"Nursery"}`)

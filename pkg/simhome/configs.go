@@ -23,7 +23,7 @@ func (h *Home) serveConfig(w http.ResponseWriter, request *http.Request, domain,
 		http.NotFound(w, request)
 		return
 	case request.Method == http.MethodGet:
-		_, _ = io.WriteString(w, e.Config) //nolint:gosec // JSON for Hearthgate, on loopback
+		_, _ = io.WriteString(w, e.Config)
 		return
 	default:
 		h.remove(e.ID)
