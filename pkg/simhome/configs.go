@@ -105,3 +105,17 @@ func (h *Home) runFrontend(c *command) (result any, refused *refusal, known bool
 	}
 	return nil, nil, true
 }
+
+// SetDashboard stores a dashboard's config.
+func (h *Home) SetDashboard(path, config string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.dashboards[path] = json.RawMessage(config)
+}
+
+// Dashboard is a dashboard's config.
+func (h *Home) Dashboard(path string) string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return string(h.dashboards[path])
+}

@@ -165,7 +165,6 @@ func (h Home) Check(t *testing.T, rounds int) {
 	}
 	edits := 0
 	rapid.Check(t, func(t *rapid.T) {
-		// A second secret that differs would count as a guess at the first.
 		step := haconfig.MapOf("event", haconfig.NewText("added")).With("event_data", haconfig.MapOf("n", parse(t, rapid.SampledFrom(numbers).Draw(t, "number"))))
 		edits += h.round(t, "automation", `"identifier":"`+Key+`"`, `"automation_id":"`+Key+`"`, h.automation(t), step, "actions", "sequence", "then")
 		edits += h.round(t, "dashboard", `"url_path":"`+Key+`"`, `"url_path":"`+Key+`","allow_removal":true`, h.dashboard(t), step.With("type", haconfig.NewText("added")), "cards")
@@ -175,7 +174,8 @@ func (h Home) Check(t *testing.T, rounds int) {
 
 func (h Home) round(t *rapid.T, kind, toRead, toSave string, config, part *node, listKeys ...string) (edits int) {
 	h.Put(kind, string(config.JSON()))
-	original := h.Get(kind)
+	stored := func() string { return string(parse(t, h.Get(kind)).JSON()) } // however its texts are escaped
+	original := stored()
 	read := h.Client.OK("get_"+kind, `{`+toRead+`}`)
 	require.NotContains(t, read.Raw, "hush")
 	save := func(how string) (status, change string) {
@@ -185,16 +185,16 @@ func (h Home) round(t *rapid.T, kind, toRead, toSave string, config, part *node,
 
 	status, _ := save(`"` + kind + `":` + read.Get("config").Raw)
 	require.Equal(t, "unchanged", status)
-	require.Equal(t, original, h.Get(kind))
+	require.Equal(t, original, stored())
 
 	status, change := save(`"patch":` + patch(t, parse(t, original), listKeys, part))
 	if status == "unchanged" { // a move to where it was
-		require.Equal(t, original, h.Get(kind))
+		require.Equal(t, original, stored())
 		return 0
 	}
 	require.Equal(t, "completed", status)
-	require.NotEqual(t, original, h.Get(kind))
+	require.NotEqual(t, original, stored())
 	h.Client.Done("undo_change", `{"change_id":`+change+`,"confirmed":true}`)
-	require.Equal(t, original, h.Get(kind))
+	require.Equal(t, original, stored())
 	return 1
 }
