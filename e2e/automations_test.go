@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -186,6 +187,9 @@ func TestWhatIsInvalidUnknownOrStaleIsNotSaved(t *testing.T) {
 	assert.Equal(t, file, readFile(t, "automations.yaml"))
 	assert.Len(t, client.OK("list_changes", `{"query":"checked"}`).Get("changes").Array(), 1, "what was refused left no change behind")
 
+	client.Done("update_automation", patch(`{"path":"triggers/0/to","value":null},{"path":"description","value":""},{"op":"remove","path":"actions/0/data","value":null}`))
+	assert.Contains(t, stored(t, "automation", "checked"), `"description":"","triggers":[{"trigger":"state","entity_id":"input_boolean.motion","to":null}]`)
+
 	later := client.Done("update_automation", `{"automation_id":"checked","confirmed":true,"allow_unknown":true,"patch":[{"path":"actions/0/target/entity_id","value":"light.tomorrow"}]}`)
 	assert.Contains(t, later.Get("warnings.0").Str, "light.tomorrow")
 	client.Fails("update_automation", `{"automation_id":"checked","automation":`+rule("Stale")+`,"expected_hash":`+hash+`,"confirmed":true}`, fault.Conflict)
@@ -286,6 +290,7 @@ func TestAnUndoOutlastsARestartAndOverwritesNoLaterEdit(t *testing.T) {
 	client = second.connectAs(t, second.token)
 	assert.Equal(t, []string{"2", "1"}, mcptest.Texts(client.OK("list_changes", `{}`).Get("changes.#.change_id")))
 	assert.Equal(t, `["~ actions/0/data/brightness: 1 → 2"]`, client.OK("list_changes", `{"change_id":2}`).Get("changes.0.diff").Raw)
+	assert.WithinDuration(t, time.Now(), client.OK("list_changes", `{}`).Get("changes.0.at").Time(), time.Hour)
 	client.Fails("list_changes", `{"change_id":99}`, fault.NotFound)
 	client.Fails("undo_change", one, fault.Conflict, "Undo change 2 first")
 	undone := client.Done("undo_change", two)

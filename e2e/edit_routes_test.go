@@ -113,8 +113,10 @@ func TestSavingEverydayStepsNeverAsksAndOtherServicesDo(t *testing.T) {
 	} {
 		assert.Contains(t, needs(onKnock(step)), told)
 	}
-	addServices(t, "valve.close_valve")
-	assert.Empty(t, needs(onKnock(`{"action":"valve.close_valve","entity_id":"all"}`)))
+	const apply = `{"action":"scene.apply","data":{"entities":{"light.hall_lamp":"on"}}}`
+	assert.Contains(t, needs(onKnock(apply)), "call scene.apply")
+	addServices(t, "scene.apply")
+	assert.Empty(t, needs(onKnock(apply)))
 	client.Fails("create_automation", `{"automation":`+onKnock(`{"action":"homeassistant.restart"}`)+`,"confirmed":true}`, fault.Forbidden, "never offered")
 	client.Fails("update_dashboard", `{"url_path":"lovelace","allow_removal":true,"dashboard":{"views":[{"cards":[{"type":"custom:button-card","name":"[[[ return 1 ]]]"}]}]}}`,
 		fault.ApprovalRequired, "JavaScript")
@@ -223,4 +225,54 @@ func TestEditingTakesTheRightToEditAndWidensNoOtherGrant(t *testing.T) {
 		refusals[strings.ReplaceAll(refusal.Raw, id, "")] = true
 	}
 	assert.Len(t, refusals, 1, "a hidden entity and a missing one are answered alike")
+}
+
+func TestWhatAnOwnersStepDependsOnIsNotEditedWithoutTheOwner(t *testing.T) {
+	client := editor(t)
+	client.Done("save_helper", `{"identifier":"Mood","type":"template_sensor","helper":{"state":"reading"}}`)
+	for _, picker := range []string{"sensor.mood", "input_select.pick"} {
+		coreSave(t, "automation", picker, `{"triggers":{"trigger":"state","entity_id":"`+picker+`"},
+			"actions":{"action":"scene.turn_on","target":{"entity_id":"scene.{{ trigger.to_state.state }}"}}}`)
+	}
+	client.Fails("save_helper", `{"identifier":"sensor.mood","helper":{"state":"stand_down"}}`, fault.Forbidden, "disarm")
+	client.Fails("save_helper", `{"identifier":"Pick","type":"input_select","helper":{"options":["stand_down"]}}`, fault.Forbidden, "disarm")
+
+	coreSave(t, "script", "check", `{"sequence":[{"variables":{"r":{"ok":false}}},{"stop":"","response_variable":"r"}]}`)
+	coreSave(t, "script", "relay", `{"sequence":[{"action":"script.check","response_variable":"r"},{"stop":"","response_variable":"r"}]}`)
+	coreSave(t, "script", "lamp", `{"sequence":[`+hallOn+`]}`)
+	coreSave(t, "automation", "saved", onKnock(`{"action":"script.lamp"},{"action":"script.relay","response_variable":"r"},
+		{"condition":"template","value_template":"{{ r.ok }}"},{"action":"lock.unlock","entity_id":"`+door+`"},{"action":"lock.lock","entity_id":"`+door+`"}`))
+	client.Fails("save_script", `{"identifier":"check","confirmed":true,"patch":[{"path":"sequence/0/variables/r/ok","value":true}]}`, fault.ApprovalRequired, "unlock")
+	client.Done("save_script", `{"identifier":"lamp","confirmed":true,"patch":[{"path":"sequence/0/data/brightness","value":5}]}`)
+	client.Fails("update_automation", `{"automation_id":"saved","confirmed":true,"patch":[{"op":"add","path":"actions/0",
+		"value":{"action":"automation.turn_off","target":{"entity_id":"{{ this.entity_id }}"}}}]}`, fault.ApprovalRequired, "turn off")
+}
+
+func TestOnlyWhatCouldReadSomethingKeptFromTheClientAsks(t *testing.T) {
+	client := editor(t)
+	addRule(t, "hide", "light.oben_flur")
+	needs := func(trigger, text string) string {
+		config := `{"alias":"Reader","triggers":[` + trigger + `],"actions":{"action":"input_text.set_value","entity_id":"input_text.note","data":{"value":` + quoted(text) + `}}}`
+		return client.OK("create_automation", `{"preview":true,"automation":`+config+`}`).Get("needs_approval").Str
+	}
+	on := func(entity string) string { return `{"trigger":"state","entity_id":"` + entity + `"}` }
+	for text, trigger := range map[string]string{
+		"{{ trigger.from_state.state }}": on("input_text.safe_code"),
+		"a guess":                        `{"trigger":"state","entity_id":"input_text.safe_code","to":"1234"}`,
+		"{{ trigger.event['data'].new_state.state }}": `{"trigger":"event","event_type":"state_changed"}`,
+		"{{ trigger.to_state }}":                      on("camera.demo_camera"),
+		"a hidden light's area":                       `{"trigger":"light.turned_on","target":{"area_id":"attic"}}`,
+	} {
+		assert.Contains(t, needs(trigger, text), "kept from it", text)
+	}
+	for text, trigger := range map[string]string{
+		"{{ trigger.event.data.command }} {{ trigger.zone.name }}":                                `{"trigger":"event","event_type":"button"}`,
+		"{{ trigger.to_state.name }} is {{ trigger.to_state.state }}":                             on("person.owner"),
+		"The distance is {{ states('sensor.t_04') }}, and it states {{ 'sensor.t_04' | states }}": on("sensor.t_04"),
+		"Status code {{ state_attr('light.hall_lamp', 'brightness') }}":                           on("light.hall_lamp"),
+	} {
+		assert.Empty(t, needs(trigger, text), text)
+	}
+	price := `{"url_path":"lovelace","allow_removal":true,"preview":true,"dashboard":{"views":[{"cards":[{"type":"markdown","content":"${{ states('sensor.t_04') }}"}]}]}}`
+	assert.Empty(t, client.OK("update_dashboard", price).Get("needs_approval").Str)
 }

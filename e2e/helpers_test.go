@@ -128,6 +128,11 @@ func TestOnlyTheFieldOrDayThatIsNamedChanges(t *testing.T) {
 	week := helperIn(t, "schedule", "heating")
 	assert.JSONEq(t, strings.Replace(day, "07", "06", 1), week.Get("monday").Raw)
 	assert.JSONEq(t, day, week.Get("tuesday").Raw)
+	client.Done("save_helper", `{"identifier":"schedule.heating","helper":{"tuesday":[{"from":"6:00","to":"07:30"},{"from":"12:00","to":"13:00"}]}}`)
+	assert.Equal(t, `[{"temperature":21}]`, helperIn(t, "schedule", "heating").Get("tuesday.#.data").Raw)
+
+	assert.Equal(t, "counter.wanted", client.Done("save_helper", `{"identifier":"counter.wanted","type":"counter","helper":{"name":"Something else"}}`).Get("entity_id").Str)
+	assert.Equal(t, "Something else", attributeOf(t, "counter.wanted", "friendly_name").Str)
 
 	client.Fails("save_helper", `{"identifier":"Mixed","type":"group","helper":{"entities":["light.corner","switch.moody"]}}`, fault.InvalidArgument, "switch.moody")
 	client.Fails("save_helper", `{"identifier":"Odd","type":"template_sensor","helper":{"state":"{{ 1 }}","colour":"red"}}`, fault.InvalidArgument, "colour")
@@ -135,6 +140,23 @@ func TestOnlyTheFieldOrDayThatIsNamedChanges(t *testing.T) {
 	client.Fails("get_helper", `{"identifier":"light.hall_lamp"}`, fault.InvalidArgument, "no helper")
 	client.Fails("delete_helper", `{"identifier":"Level"}`, fault.ConfirmationRequired)
 	client.Fails("list_helpers", `{"kind":"timer"}`, fault.InvalidArgument)
+}
+
+func TestUndoingAGroupThatHidesItsMembersLeavesThemAsTheyWere(t *testing.T) {
+	client := editor(t)
+	hidden := func() (all []bool) {
+		for _, id := range []string{"light.office_hidden", "light.corner", "light.hall_lamp"} {
+			all = append(all, registryEntry(t, id).Get("hidden_by").Str != "")
+		}
+		return all
+	}
+	made := client.Done("save_helper", `{"identifier":"Cloak","type":"group","helper":{"entities":["light.office_hidden","light.corner"],"hide_members":true}}`)
+	grown := client.Done("save_helper", `{"identifier":"light.cloak","patch":[{"op":"add","path":"entities","value":"light.hall_lamp"}]}`)
+	assert.Equal(t, []bool{true, true, true}, hidden())
+	client.Done("undo_change", undoing(grown))
+	assert.Equal(t, []bool{true, true, false}, hidden())
+	client.Done("undo_change", undoing(made))
+	assert.Equal(t, []bool{true, false, false}, hidden())
 }
 
 func TestAPasswordHelperGivesNothingAway(t *testing.T) {
@@ -146,6 +168,9 @@ func TestAPasswordHelperGivesNothingAway(t *testing.T) {
 	client.Fails("save_helper", `{"identifier":"Vault","helper":{"mode":"text"}}`, fault.Forbidden)
 	client.Fails("save_helper", `{"identifier":"Vault","helper":{"mode":"text","initial":null}}`, fault.Forbidden)
 	client.Fails("delete_helper", `{"identifier":"Vault","confirmed":true}`, fault.ApprovalRequired)
+	coreSave(t, "scene", "vault", `{"name":"Vault","entities":{"input_text.vault":{"state":"planted-secret"}}}`)
+	coreSave(t, "script", "vault", `{"sequence":[{"action":"input_text.set_value","target":{"entity_id":"input_text.vault"},"data":{"value":"planted-secret"}}]}`)
+	assert.NotContains(t, client.OK("get_scene", `{"identifier":"vault"}`).Raw+client.OK("get_script", `{"identifier":"vault"}`).Raw, "planted")
 	for _, template := range []string{"states('input_text.vault')", "states('input_' ~ 'text.vault')", "state_attr('camera.demo_camera', 'access' ~ '_token')", "state_attr('zone.home', 'latitude')"} {
 		client.Fails("save_helper", `{"identifier":"Copy","type":"template_sensor","helper":{"state":"{{ `+template+` }}"}}`, fault.ApprovalRequired, "template")
 	}

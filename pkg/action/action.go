@@ -30,6 +30,15 @@ type Action struct {
 	Service  string
 	Entities []*home.Entity // none for a service that takes no target
 	Data     Data
+
+	// Raw is the command to send, where Core has no service for this. The rest then only describes it.
+	Raw map[string]any
+	// ShowsIn, if set, is the entity whose state is to show the effect.
+	ShowsIn *home.Entity
+	// Traceless is set if no state shows it, so that there is nothing to wait for.
+	Traceless bool
+	// Responds is set for a service that gives data back, which Core must be asked for.
+	Responds bool
 }
 
 // On makes an action from a service of the entity's own domain.
@@ -51,7 +60,13 @@ func (a Action) IDs() []string {
 
 // Command names each entity by id, so what was checked is what Core acts on.
 func (a Action) Command() hass.Command {
+	if a.Raw != nil {
+		return a.Raw
+	}
 	command := hass.Command{"type": "call_service", "domain": a.Domain, "service": a.Service}
+	if a.Responds {
+		command["return_response"] = true
+	}
 	if len(a.Entities) > 0 {
 		command["target"] = map[string]any{"entity_id": a.IDs()}
 	}
@@ -71,7 +86,9 @@ func Check(v *home.View, a Action) (Action, error) {
 	if err := checkFieldNames(a, service); err != nil {
 		return a, err
 	}
-	a.Data = maps.Clone(a.Data)
+	// A script's response is run_script's business.
+	a.Data, a.Responds = maps.Clone(a.Data), service.Responds && a.Domain != "script"
+	a.Traceless = a.Traceless || service.OnlyResponds
 	for _, e := range a.Entities {
 		if err := checkEntity(v, a, service, e); err != nil {
 			return a, err
@@ -83,6 +100,9 @@ func Check(v *home.View, a Action) (Action, error) {
 // describe falls back on an empty description when Core withholds the list,
 // which leaves those checks to Core.
 func describe(v *home.View, a Action) (*home.Service, error) {
+	if a.Raw != nil {
+		return &home.Service{}, nil
+	}
 	if service := v.Service(a.Domain, a.Service); service != nil {
 		return service, nil
 	}

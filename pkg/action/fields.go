@@ -95,8 +95,14 @@ var fields = map[string]map[string]field{
 	"media_player": {
 		"volume_level":    number(upTo(1, ""), "volume_level", 0.05),
 		"is_volume_muted": {limits: []limit{boolean}, shownIn: "is_volume_muted"},
+		"repeat":          {shownIn: "repeat"},
+		"shuffle":         {limits: []limit{boolean}, shownIn: "shuffle"},
+		"enqueue":         {passive: true},
 		"source":          choice("source_list", "source"),
 	},
+	"valve":  {"position": number(percent, "current_position", 2)},
+	"vacuum": {"fan_speed": choice("fan_speed_list", "fan_speed")},
+	"remote": {"activity": choice("activity_list", "current_activity")},
 	"siren": {
 		"tone":         {limits: []limit{oneOf("available_tones")}, passive: true},
 		"duration":     {passive: true},

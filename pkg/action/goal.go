@@ -33,6 +33,9 @@ type Goal struct {
 
 // Goals notes each entity's state. Call it before the action is sent.
 func (a Action) Goals(v *home.View) []Goal {
+	if a.ShowsIn != nil {
+		return []Goal{{Entity: a.ShowsIn, action: Action{Domain: a.Domain, Service: a.Service}, before: a.ShowsIn.State()}}
+	}
 	goals := make([]Goal, len(a.Entities))
 	for i, e := range a.Entities {
 		goals[i] = Goal{Entity: e, action: a, before: e.State()}
@@ -59,7 +62,9 @@ func (g *Goal) addMembers(v *home.View) {
 }
 
 // Observable is false if the action leaves no trace to wait for.
-func (g Goal) Observable() bool { return g.action.Name() != "vacuum.locate" }
+func (g Goal) Observable() bool {
+	return !g.action.Traceless && g.action.Name() != "vacuum.locate"
+}
 
 // Attributes lists the attributes that the action's data should show up in.
 func (g Goal) Attributes() []string {
@@ -88,7 +93,7 @@ func (g Goal) ownProgress() Progress {
 		return Unseen
 	case g.reached(now):
 		return Reached
-	case g.Entity.Domain == "cover" && g.coverMoves(now), g.Entity.Domain == "alarm_control_panel" && now.Value == "arming" && now != g.before:
+	case (g.Entity.Domain == "cover" || g.Entity.Domain == "valve") && g.coverMoves(now), g.Entity.Domain == "alarm_control_panel" && now.Value == "arming" && now != g.before:
 		return Moving
 	}
 	return Unseen
@@ -97,7 +102,7 @@ func (g Goal) ownProgress() Progress {
 func (g Goal) coverMoves(now *home.State) bool {
 	differs := func(key string) bool { return now.JSON(key) != g.before.JSON(key) }
 	set := now != g.before && (now.Value == "opening" || now.Value == "closing")
-	stopping := g.action.Service == "stop_cover"
+	stopping := g.action.Service == "stop_cover" || g.action.Service == "stop_valve"
 	return !stopping && (set || differs("current_position") || differs("current_tilt_position"))
 }
 
@@ -109,8 +114,8 @@ func (g Goal) reached(now *home.State) bool {
 	if decided && !verdict {
 		return false
 	}
-	if g.action.Service == "toggle" {
-		return verdict // its data counts only on the way up
+	if g.action.Service == "toggle" || decided && g.Entity.Domain == "vacuum" {
+		return verdict // a toggle's data counts only on the way up, and a vacuum does not show its rooms
 	}
 	for name, value := range g.action.Data {
 		if f := fields[g.action.Domain][name]; !f.passive {
@@ -130,27 +135,33 @@ func (g Goal) dimsToOff() bool {
 
 // endStates lists the states that each service leads to.
 var endStates = map[string][]string{
-	"lock.lock":                {"locked"},
-	"lock.unlock":              {"unlocked"},
-	"lock.open":                {"open", "unlocked"},
-	"cover.close_cover":        {"closed"},
-	"cover.stop_cover":         {"open", "closed"},
-	"media_player.turn_off":    {"off", "standby"},
-	"media_player.media_play":  {"playing"},
-	"media_player.media_pause": {"paused"},
-	"media_player.media_stop":  {"idle", "off", "on", "standby"},
-	"vacuum.start":             {"cleaning"},
-	"vacuum.clean_spot":        {"cleaning"},
-	"vacuum.pause":             {"paused"},
-	"vacuum.stop":              {"idle", "docked", "paused"},
-	"vacuum.return_to_base":    {"returning", "docked"},
-	"lawn_mower.start_mowing":  {"mowing"},
-	"lawn_mower.pause":         {"paused"},
-	"lawn_mower.dock":          {"returning", "docked"},
-	"timer.start":              {"active"},
-	"timer.pause":              {"paused"},
-	"timer.cancel":             {"idle"},
-	"timer.finish":             {"idle"},
+	"lock.lock":                          {"locked"},
+	"lock.unlock":                        {"unlocked"},
+	"lock.open":                          {"open", "unlocked"},
+	"cover.close_cover":                  {"closed"},
+	"cover.stop_cover":                   {"open", "closed"},
+	"valve.close_valve":                  {"closed"},
+	"valve.stop_valve":                   {"open", "closed"},
+	"vacuum.clean_area":                  {"cleaning"},
+	"dreame_vacuum.vacuum_clean_segment": {"cleaning"},
+	"xiaomi_miio.vacuum_clean_segment":   {"cleaning"},
+	"sharkiq.clean_room":                 {"cleaning"},
+	"media_player.turn_off":              {"off", "standby"},
+	"media_player.media_play":            {"playing"},
+	"media_player.media_pause":           {"paused"},
+	"media_player.media_stop":            {"idle", "off", "on", "standby"},
+	"vacuum.start":                       {"cleaning"},
+	"vacuum.clean_spot":                  {"cleaning"},
+	"vacuum.pause":                       {"paused"},
+	"vacuum.stop":                        {"idle", "docked", "paused"},
+	"vacuum.return_to_base":              {"returning", "docked"},
+	"lawn_mower.start_mowing":            {"mowing"},
+	"lawn_mower.pause":                   {"paused"},
+	"lawn_mower.dock":                    {"returning", "docked"},
+	"timer.start":                        {"active"},
+	"timer.pause":                        {"paused"},
+	"timer.cancel":                       {"idle"},
+	"timer.finish":                       {"idle"},
 }
 
 // serviceReached judges the state by the service alone, if that decides anything.
@@ -172,7 +183,7 @@ func (g Goal) serviceReached(now *home.State) (reached, decided bool) {
 		return now.Value == "off", true
 	case "toggle":
 		return now.Value != g.before.Value, true
-	case "open_cover":
+	case "open_cover", "open_valve":
 		position, positioned := now.Number("current_position")
 		return now.Value == "open" && (!positioned || position == 100), true
 	case "open_cover_tilt":

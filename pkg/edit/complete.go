@@ -14,6 +14,14 @@ func (e *Editor) complete(ctx context.Context, whole *home.View, plan *Plan) err
 	var steps []Step
 	for _, step := range plan.Steps {
 		entity := entityOf(whole, step.Ref)
+		if step.Kind == Group && (hidesMembers(step.Before) || hidesMembers(step.After)) {
+			step.Hidden = map[string]bool{}
+			for _, id := range slices.Concat(step.Before.Get("entities").Strings(), membersOf(step)) {
+				if member := whole.ByKey(id); member != nil && member.Registered() && !step.Follows {
+					step.Hidden[member.Key()] = member.Entry.HiddenBy != ""
+				}
+			}
+		}
 		switch {
 		case step.After != nil:
 		case step.Kind.isPlace():

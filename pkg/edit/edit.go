@@ -48,6 +48,8 @@ const (
 	Area     Kind = "area"
 	Floor    Kind = "floor"
 	Label    Kind = "label"
+	// Presets is the named temperatures.
+	Presets Kind = "presets"
 )
 
 // Helpers lists the kinds of helper that Core keeps in a list of their own. Each is also a domain.
@@ -84,10 +86,15 @@ type Step struct {
 	// Before is nil for a document that is created, and After for one that is deleted.
 	Before *Node `json:"before"`
 	After  *Node `json:"after"`
-	// Settings is the Entity document of an entity that goes with its document.
+	// Settings is the Entity document of an entity that goes with its document. For a new document it may have just some fields.
 	Settings *Node `json:"settings,omitempty"`
 	// Follows marks a step that only follows an entity to its new id.
 	Follows bool `json:"follows,omitempty"`
+	// Hidden says which members of a group were hidden before, by their keys. Core hides and shows them with the group.
+	Hidden map[string]bool `json:"hidden,omitempty"`
+
+	// rehide is the Hidden that an undo is to bring back.
+	rehide map[string]bool
 }
 
 func (s *Step) changes(field string) bool { return !tree.Same(s.Before.Get(field), s.After.Get(field)) }
@@ -155,6 +162,7 @@ func New(ctx context.Context, parts Parts) (*Editor, error) {
 		core: c, mirror: parts.Mirror, rules: parts.Rules, vault: parts.Vault, log: parts.Log, library: haconfig.NewLibrary(parts.Core),
 		shelves: map[Kind]shelf{
 			Dashboard: dashboards{c}, Panel: panels{c}, Card: cards{c}, Energy: energy{c}, Entity: entities{c, parts.Mirror}, Device: devices{c, parts.Mirror},
+			Presets: own{parts.DB, Presets},
 		},
 	}
 	for _, kind := range []Kind{Automation, Script, Scene} {

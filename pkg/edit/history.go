@@ -158,7 +158,8 @@ func (h *History) where(ctx context.Context, condition string, arguments ...any)
 		if err := errors.Join(err, json.Unmarshal(subjects, &c.Subjects)); err != nil {
 			return nil, fmt.Errorf("read the changes: %w", err)
 		}
-		c.At, changes = time.UnixMilli(at), append(changes, c)
+		c.At = time.UnixMilli(at)
+		changes = append(changes, c)
 	}
 	return changes, rows.Err()
 }

@@ -16,9 +16,15 @@ import (
 func (e *Editor) judge(ctx context.Context, call *tool.Call, plan *Plan) error {
 	ctx, cancel := context.WithTimeout(ctx, e.Timing.Read)
 	defer cancel()
+	var coming []string
+	for _, step := range plan.Steps {
+		if step.Before == nil {
+			coming = append(coming, step.Settings.Get("entity_id").String(), string(step.Kind)+"."+step.Key)
+		}
+	}
 	var concerns []guard.Concern
 	for _, step := range plan.Steps {
-		found, err := e.judgeStep(ctx, call, step)
+		found, err := e.judgeStep(ctx, call, step, coming)
 		if err != nil {
 			return err
 		}
@@ -47,7 +53,7 @@ func subjectOf(steps []Step) Step {
 	return steps[0]
 }
 
-func (e *Editor) judgeStep(ctx context.Context, call *tool.Call, step Step) (concerns []guard.Concern, err error) {
+func (e *Editor) judgeStep(ctx context.Context, call *tool.Call, step Step, coming []string) (concerns []guard.Concern, err error) {
 	access := call.Access()
 	if step.Follows {
 		return nil, nil
@@ -66,7 +72,7 @@ func (e *Editor) judgeStep(ctx context.Context, call *tool.Call, step Step) (con
 	case step.Before.Get("mode").String() == "password" && step.After != nil && step.changes("mode"):
 		return nil, fault.New(fault.Forbidden, "%s holds a password, which another mode would show.", step.Name)
 	case step.Kind.isVerbatim() || step.Kind.isHelper():
-		verdict, err := access.JudgeSave(ctx, string(step.Kind), step.Before, step.After)
+		verdict, err := access.JudgeSave(ctx, string(step.Kind), step.Before, step.After, coming...)
 		return append(concerns, verdict.Concerns...), err
 	}
 	return concerns, nil
@@ -77,6 +83,9 @@ func (s *Step) reshapes() bool {
 	switch {
 	case s.Follows:
 		return false
+	case s.Kind == Script:
+		// Its caller goes on only once it ends well, and may go by its answer.
+		return s.After != nil && (s.Before == nil || (holdsUp(s.Before) || holdsUp(s.After)) && len(s.changed().Without("alias", "description", "icon").Keys) > 0)
 	case s.Kind.isHelper():
 		return s.Before == nil || s.After == nil || len(s.changed().Without("name", "icon").Keys) > 0
 	case s.Kind == Entity || s.Kind == Device || s.Kind == Area && s.Before != nil:
@@ -85,6 +94,10 @@ func (s *Step) reshapes() bool {
 			slices.ContainsFunc([]string{"entity_id", "area_id", "floor_id", "labels", "hidden", "disabled"}, s.changes)
 	}
 	return s.Kind.isPlace() && s.After == nil
+}
+
+func holdsUp(script *Node) bool {
+	return slices.ContainsFunc(slices.Collect(script.All()), func(n *Node) bool { return n.Get("stop", "wait_template", "wait_for_trigger", "use_blueprint") != nil })
 }
 
 func (e *Editor) judgeReshaping(ctx context.Context, call *tool.Call, plan *Plan) ([]guard.Concern, error) {

@@ -88,7 +88,7 @@ func whyNotLoaded(step *Step, entity *home.Entity) string {
 	return "Saved, not loaded: " + step.Name + " does not run this version. Home Assistant may still be reloading, or its configuration has an error, which its log names."
 }
 
-// adopt ties a step to its entity, and gives one that was deleted its settings again. It returns the entity's id.
+// adopt ties a step to its entity, and gives a new one its settings. It returns the entity's id.
 func (e *Editor) adopt(ctx context.Context, step *Step, entity *home.Entity, result *Result) string {
 	old := step.EntityKey
 	step.EntityKey = entity.Key()
@@ -100,12 +100,12 @@ func (e *Editor) adopt(ctx context.Context, step *Step, entity *home.Entity, res
 		e.note(e.carryRules(ctx, old, entity.Key()))
 	}
 	d, err := e.OpenEntry(ctx, entity)
-	settings := d.Becoming(step.Settings.Without("off"))
+	settings := d.Becoming(step.Settings.Without("off").Over(d.Config))
 	if err == nil && !tree.Same(settings.Before, settings.After) {
 		err = e.write(ctx, &settings)
 	}
 	if err != nil {
-		result.Status, result.Note = Partial, tool.Sentences(result.Note, entity.ID+" is back, but not with its former id, name, area and labels.")
+		result.Status, result.Note = Partial, tool.Sentences(result.Note, entity.ID+" is there, but could not be given the id, name, area and labels that it was to have.")
 		return entity.ID
 	}
 	id := settings.After.Get("entity_id").String()

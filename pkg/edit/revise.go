@@ -75,6 +75,10 @@ func (e *Editor) Revise(ctx context.Context, call *tool.Call, d *Document, whole
 	}
 	for i, given := range in.Patch {
 		op := tree.Op{Op: given.Op, Path: given.Path, From: given.From, Value: given.Value.Node}
+		// Some clients send every argument, with null or "" for those that they do not mean.
+		if (op.Op == "remove" || op.Op == "move") && len(op.Value.List()) <= 1 && op.Value.String() == "" && !op.Value.Is(haconfig.Map) {
+			op.Value = nil
+		}
 		if op.Op == "remove" && approve != nil {
 			if err := approve(unremoved, after); err != nil {
 				return plan, err

@@ -119,6 +119,9 @@ func (f flows) setOptions(ctx context.Context, key string, options *Node) error 
 
 func (f flows) create(ctx context.Context, step *Step) error {
 	menu, err := f.rest(ctx, http.MethodPost, configFlowPath, field("handler", string(f.kind)))
+	if refusedWith(err, "not_found") {
+		return fault.New(fault.Unavailable, "This Home Assistant has no %s helpers.", f.kind)
+	}
 	if err != nil {
 		return err
 	}

@@ -20,6 +20,9 @@ func Masked(lens redact.Lens, config *Node) *Node {
 	if config.Get("mode").String() == "password" && config.Get("initial") != nil {
 		config = config.With("initial", haconfig.NewText(redact.Mask))
 	}
+	if lens.Conceals != nil {
+		config = withoutPasswords(config, lens.Conceals, false)
+	}
 	shown := lens.Tree(config)
 	text := string(shown.JSON())
 	if masked := redact.Text(text); masked != text {
@@ -31,8 +34,32 @@ func Masked(lens redact.Lens, config *Node) *Node {
 	return shown
 }
 
+// withoutPasswords masks what a scene or a step would put in a password helper, and what a condition compares one with.
+func withoutPasswords(n *Node, conceals func(string) bool, about bool) *Node {
+	if len(n.Items) == 0 {
+		return n
+	}
+	for _, ids := range []*Node{n.Get("entity_id"), n.Get("target").Get("entity_id"), n.Get("data").Get("entity_id")} {
+		about = about || slices.ContainsFunc(ids.Strings(), func(id string) bool {
+			return slices.ContainsFunc(slices.Collect(haconfig.Mentions(id)), conceals)
+		})
+	}
+	masked := &Node{Kind: n.Kind, Keys: n.Keys}
+	for i, item := range n.Items {
+		key := n.Step(i)
+		isValue := about && slices.Contains([]string{"value", "state", "to", "from", "not_to", "not_from"}, key)
+		if (isValue || strings.Contains(key, "text.") && conceals(key)) && !item.Is(haconfig.Null) && !item.Equal(haconfig.NewText("")) {
+			item = haconfig.NewText(redact.Mask)
+		}
+		masked.Items = append(masked.Items, withoutPasswords(item, conceals, about && key == "data"))
+	}
+	return masked
+}
+
 // secretsOnly masks as the client's lens does, and leaves nothing out, so that the shape stays.
-func secretsOnly(call *tool.Call) redact.Lens { return redact.Lens{Coordinates: call.Lens.Coordinates} }
+func secretsOnly(call *tool.Call) redact.Lens {
+	return redact.Lens{Coordinates: call.Lens.Coordinates, Conceals: call.Lens.Conceals}
+}
 
 // Scrub masks, in what Core says of a config, that config's secrets and all else that the client may not see.
 func Scrub(call *tool.Call, text string, config *Node) string {
@@ -130,6 +157,9 @@ func Diff(lens redact.Lens, steps []Step, budget int) (lines []string) {
 		found := tree.Diff(Masked(lens, s.Before), Masked(lens, s.After))
 		if len(found) < len(tree.Diff(s.Before, s.After)) {
 			found = append(found, tree.Difference{Path: "(a value that is not shown)", Before: haconfig.NewText(redact.Mask), After: haconfig.NewText(redact.Mask)})
+		}
+		if !s.Kind.isVerbatim() { // Core orders these keys as it likes
+			found = slices.DeleteFunc(found, tree.Difference.IsOfOrder)
 		}
 		for i, difference := range found {
 			if parts = append(parts, part{Difference: difference}); i == 0 && len(steps) > 1 {

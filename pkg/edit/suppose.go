@@ -20,28 +20,66 @@ func suppose(draft *home.Draft, whole *home.View, step Step, stock []*Document) 
 		draft.Area(step.Key, func(a *home.Area) {
 			a.Name, a.Aliases, a.FloorID, a.Labels = after.Get("name").String(), after.Get("aliases").Strings(), after.Get("floor_id").String(), after.Get("labels").Strings()
 		})
+	case step.Kind == Script && after != nil:
+		altered = withCallers("script."+step.Key, stock)
 	case step.Kind != Entity && !step.Kind.isHelper():
 	case entity != nil && after == nil:
 		draft.Remove(entity.ID)
 	case entity != nil && step.Kind == Entity:
 		supposeSettings(draft, entity.ID, after)
-		draft.Alias(entity.ID, after.Get("entity_id").String())
+		id := after.Get("entity_id").String()
+		if draft.Alias(entity.ID, id); step.renames() && slices.ContainsFunc(stock, func(d *Document) bool { return names(d.Config, "entity", id) }) {
+			altered = append(altered, entity.Key())
+		}
 	case entity != nil && step.Before != nil:
 		draft.Put(entity.ID, membersOf(step))
 		altered = append(altered, entity.Key())
 	case after != nil:
 		for _, id := range likelyIDs(whole, step, stock) {
+			altered = append(altered, id)
 			if draft.Put(id, membersOf(step)); step.Settings != nil {
 				supposeSettings(draft, id, step.Settings)
 			}
 		}
 	}
-	if step.Kind == Group && after.Get("hide_members").String() == "true" {
-		for _, member := range membersOf(step) {
-			draft.Entry(member, func(e *home.Entry) { e.HiddenBy = "integration" })
-		}
+	if step.Kind == Group {
+		supposeHiding(draft, whole, step)
 	}
 	return altered
+}
+
+// withCallers is a script's service, and those of the scripts that wait for it.
+func withCallers(service string, stock []*Document) []string {
+	services := []string{service}
+	for i := 0; i < len(services); i++ {
+		for _, d := range stock {
+			if own := "script." + d.Key; d.Kind == Script && !slices.Contains(services, own) && names(d.Config, "service", services[i]) {
+				services = append(services, own)
+			}
+		}
+	}
+	return services
+}
+
+func hidesMembers(group *Node) bool { return group.Get("hide_members").String() == "true" }
+
+func supposeHiding(draft *home.Draft, whole *home.View, step Step) {
+	for _, id := range slices.Concat(step.Before.Get("entities").Strings(), membersOf(step)) {
+		member := whole.ByKey(id)
+		if member == nil {
+			continue
+		}
+		draft.Entry(member.ID, func(e *home.Entry) {
+			switch hidden, restored := step.rehide[member.Key()]; {
+			case restored:
+				e.HiddenBy = map[bool]string{true: "user"}[hidden]
+			case hidesMembers(step.After) && slices.Contains(membersOf(step), id):
+				e.HiddenBy = "integration"
+			case e.HiddenBy == "integration" && !hidesMembers(step.After):
+				e.HiddenBy = ""
+			}
+		})
+	}
 }
 
 func membersOf(step Step) []string { return step.After.Get("entities").Strings() }

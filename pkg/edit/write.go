@@ -9,6 +9,7 @@ import (
 
 	"hearthgate/pkg/edit/tree"
 	"hearthgate/pkg/fault"
+	"hearthgate/pkg/haconfig"
 	"hearthgate/pkg/hass"
 	"hearthgate/pkg/tool"
 )
@@ -78,8 +79,27 @@ func (e *Editor) write(ctx context.Context, step *Step) error {
 		}
 		return err
 	}
+	if err := e.rehide(ctx, step.rehide); err != nil {
+		return fault.New(fault.OutcomeUnknown, "It was saved, but which of its members are hidden was not. %s", fault.From(err).Message)
+	}
 	if step.After, err = e.Read(ctx, step.Ref); err != nil {
 		return fault.New(fault.OutcomeUnknown, "%s was saved, and could not be read back. %s", step.Name, fault.From(err).Message)
+	}
+	return nil
+}
+
+func (e *Editor) rehide(ctx context.Context, hidden map[string]bool) error {
+	for key, wanted := range hidden {
+		member := Step{Ref: Ref{Entity, key}, Name: "A member"}
+		var err error
+		if member.Before, err = e.Read(ctx, member.Ref); err == nil && member.Before != nil {
+			if member.After = member.Before.With("hidden", haconfig.NewBool(wanted)); member.changes("hidden") {
+				err = e.write(ctx, &member)
+			}
+		}
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -104,7 +124,7 @@ func holds(step Step, document *Node) bool {
 
 func (s *Step) reversed() Step {
 	back := *s
-	back.Before, back.After = s.After, s.Before
+	back.Before, back.After, back.Hidden, back.rehide = s.After, s.Before, nil, s.Hidden
 	return back
 }
 

@@ -80,7 +80,10 @@ func within(whole *home.View, limits grant.Limits, e *home.Entity) bool {
 
 // Lens is how the client sees values.
 func (a *Access) Lens() redact.Lens {
-	return redact.Lens{Home: a.Home, Coordinates: a.Rules.Coordinates}
+	return redact.Lens{Home: a.Home, Coordinates: a.Rules.Coordinates, Conceals: func(id string) bool {
+		e := a.whole.ByKey(id)
+		return e != nil && (e.Domain == "text" || e.Domain == "input_text") && e.State().Text("mode") == "password"
+	}}
 }
 
 // RequireNamed refuses data that names an entity which, for this client, does not exist.

@@ -33,6 +33,7 @@ var allowlist = map[string][]string{
 	"time":         {"set_value"},
 	"timer":        {"start", "pause", "cancel", "finish", "change"},
 	"vacuum":       {"start", "pause", "stop", "return_to_base", "locate", "clean_spot"},
+	"weather":      {"get_forecasts"},
 	"water_heater": {"turn_on", "turn_off", "set_temperature", "set_operation_mode"},
 }
 
@@ -51,7 +52,8 @@ var exclusions = effects.ByService(map[string]string{
 	"homeassistant.turn_on homeassistant.turn_off homeassistant.toggle": "It reaches any kind of entity. Use turn_on, turn_off or control_entities.",
 
 	"automation scene.apply scene.create": "It can run any action, unlocking included.",
-	"valve":                               "It opens or shuts water or gas.",
+	"valve":                               "It opens or shuts water or gas. Use control_valve.",
+	"media_player vacuum calendar todo tts remote.turn_on remote.turn_off": "A tool of its own does that, if any does: find_tools finds it.",
 })
 
 // unaddable gives the reason for the services that a script of the owner's may use, but that no client may fill in.
@@ -91,10 +93,14 @@ func (r *Rules) Exclusion(domain, service string) string {
 
 // typed marks what tools other than call_service send. A saved config may use these as it may the allowlist.
 var typed = effects.ByService(map[string]string{
-	"lock cover siren select script button.press input_button.press number.set_value alarm_control_panel": "yes",
-	"homeassistant.turn_on homeassistant.turn_off homeassistant.toggle":                                   "yes",
-	"automation.turn_on automation.turn_off automation.toggle automation.trigger":                         "yes",
-	"todo.add_item todo.update_item todo.get_items calendar.get_events weather.get_forecasts tts.speak":   "yes",
+	"lock cover siren select script button.press input_button.press number.set_value alarm_control_panel":                                      "yes",
+	"homeassistant.turn_on homeassistant.turn_off homeassistant.toggle":                                                                        "yes",
+	"automation.turn_on automation.turn_off automation.toggle automation.trigger":                                                              "yes",
+	"valve remote.turn_on remote.turn_off vacuum.set_fan_speed vacuum.clean_area calendar.create_event todo.remove_item schedule.get_schedule": "yes",
+	"media_player.media_next_track media_player.media_previous_track media_player.media_seek media_player.repeat_set media_player.shuffle_set": "yes",
+	"media_player.join media_player.unjoin cast.show_lovelace_view nest.set_fan_timer":                                                         "yes",
+	"dreame_vacuum.vacuum_clean_segment xiaomi_miio.vacuum_clean_segment sharkiq.clean_room":                                                   "yes",
+	"todo.add_item todo.update_item todo.get_items calendar.get_events weather.get_forecasts tts.speak":                                        "yes",
 })
 
 // savesFreely reports whether a step's service needs no approval as such. Its effects are judged all the same.

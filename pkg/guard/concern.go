@@ -34,6 +34,18 @@ func phrased(phrase, key, subject string) Concern {
 	return c
 }
 
+// Reloads is the concern of reloading an integration.
+func Reloads(i *home.Integration) Concern {
+	return phrased("reload", i.ID, OneLine(string(i.Title), 50)+" ("+i.Domain+")")
+}
+
+// Transmits is the concern of a remote's command that may be meant for a door.
+func Transmits(remote *home.Entity, command string) Concern {
+	c := Concern{Key: "transmit " + remote.Key() + command, phrase: "transmit", subject: describe(remote), service: OneLine(command, 80)}
+	c.Told = c.Say(catalogue.English)
+	return c
+}
+
 // BySaving says that the concern is for later, as the call only edits something.
 func (c Concern) BySaving(what string) Concern {
 	if c.phrase == "" || c.phrase == "unsecure" {

@@ -37,15 +37,15 @@ func (a *Access) NamesHidden(config *haconfig.Node) bool {
 }
 
 // JudgeSave judges saving or deleting a config by the effects that it adds or sets off on new terms, and by the
-// protection that it takes away. before is nil for a new one, and after for a deletion.
-func (a *Access) JudgeSave(ctx context.Context, kind string, before, after *haconfig.Node) (Verdict, error) {
+// protection that it takes away. before is nil for a new one, and after for a deletion. coming has the ids that the same change creates.
+func (a *Access) JudgeSave(ctx context.Context, kind string, before, after *haconfig.Node, coming ...string) (Verdict, error) {
 	if err := MayEdit(a.Grant); err != nil {
 		return Verdict{}, err
 	}
 	if a.NamesHidden(before) {
 		return Verdict{}, fault.New(fault.Forbidden, "This %s is not editable by this client.", kind).WithHint("The owner can edit it in Home Assistant.")
 	}
-	if err := a.requireSeen(before, after); err != nil {
+	if err := a.requireSeen(before, after, coming); err != nil {
 		return Verdict{}, err
 	}
 	if err := RefuseNewMask(before, after); err != nil {
@@ -86,21 +86,28 @@ func (a *Access) JudgeSave(ctx context.Context, kind string, before, after *haco
 	if isNew(before, after, overhears) {
 		verdict.Concerns = append(verdict.Concerns, phrased("overhear", "", ""))
 	}
-	if slices.ContainsFunc(haconfig.Templates(after), func(template string) bool {
-		return a.peeks(template) && !slices.Contains(haconfig.Templates(before), template)
-	}) {
+	if old := a.peepholes(before); slices.ContainsFunc(a.peepholes(after), func(part string) bool { return !slices.Contains(old, part) }) {
 		verdict.Concerns = append(verdict.Concerns, phrased("peek", "", ""))
 	}
 	return verdict, nil
 }
 
 // requireSeen answers alike for an entity that is hidden and for one that does not exist.
-func (a *Access) requireSeen(before, after *haconfig.Node) error {
+func (a *Access) requireSeen(before, after *haconfig.Node, coming []string) error {
 	if !a.Home.Narrowed() {
 		return nil
 	}
-	old := before.Mentions()
-	for _, name := range after.Mentions() {
+	old := slices.Concat(before.Mentions(), coming)
+	var names []string
+	for _, r := range haconfig.References(after) {
+		names = append(names, r.Name)
+	}
+	for n := range after.All() {
+		if !strings.Contains(n.Value, "{") { // in a template, trigger.event.data is no event entity
+			names = slices.AppendSeq(names, haconfig.Mentions(n.Value))
+		}
+	}
+	for _, name := range names {
 		domain, _, _ := strings.Cut(name, ".")
 		if a.Home.Hides(name) || a.Home.Entity(name) == nil && a.isDomain(domain) && !slices.Contains(old, name) && !a.Home.HasService(name) && !isWord(after, name) {
 			return home.NoSuch("entity", name, nil).WithHint("Look it up with search_entities.")
@@ -159,7 +166,7 @@ func isNew(before, after *haconfig.Node, wanted func(*haconfig.Node) bool) bool 
 }
 
 // javaScript finds the marks by which custom cards take code.
-var javaScript = regexp.MustCompile(`(?i)\[\[\[|\$\{|javascript:|data:text/html|<script|<iframe|<[^>]+\son\w+\s*=`)
+var javaScript = regexp.MustCompile(`(?i)\[\[\[|\$\{[^{%]|javascript:|data:text/html|<script|<iframe|<[^>]+\son\w+\s*=`)
 
 // overhears is true of a trigger that would see the nonces on their way to the owner's phone.
 func overhears(n *haconfig.Node) bool {

@@ -1,41 +1,97 @@
 package guard
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"hearthgate/pkg/guard/redact"
 	"hearthgate/pkg/haconfig"
 	"hearthgate/pkg/home"
 )
 
-var (
-	// plainRead is a read of an entity that the template spells out, or that set the run off.
-	plainRead = regexp.MustCompile(`\b\w+\s*\(\s*(?:'[\w.]+'|"[\w.]+"|(?:trigger|this)\.entity_id)\s*[,)]|\bstates\.\w+\.\w+`)
-	anyRead   = regexp.MustCompile(`\b(?:states|state_attr|is_state|is_state_attr|state_translated|state_attr_translated|has_value|expand|closest|distance)\b(?:\.(\w+))?`)
-	wordIn    = regexp.MustCompile(`\w+`)
-)
+// Peeks reports whether a template could read what the client is not shown: a hidden entity, a password helper or a masked attribute.
+func (a *Access) Peeks(template string) bool {
+	return slices.ContainsFunc(haconfig.Reads(template), func(read haconfig.Read) bool { return a.reveals(read, a.subjects(read)) })
+}
 
-// peeks reports whether a template could copy, into something that the client reads, what the client is not shown.
-// It goes by the template's text, and so stops a model that is careless or misled rather than one that is cunning.
-func (a *Access) peeks(template string) bool {
-	isKept := func(e *home.Entity) bool { return a.Home.Entity(e.ID) == nil || e.Concealed(e.State()) }
-	for name := range haconfig.Mentions(template) {
-		e := a.whole.Entity(name)
-		if e != nil && (isKept(e) || e.State().JSON("access_token") != "" && strings.Contains(template, "attr")) {
-			return true
+// peepholes lists the parts of a config that could bring such a thing into view, or test a guess at it.
+func (a *Access) peepholes(config *haconfig.Node) (parts []string) {
+	if config == nil {
+		return nil
+	}
+	watched := a.watched(config)
+	for _, template := range haconfig.Templates(config) {
+		if read, used := haconfig.ReadOfTrigger(template); a.Peeks(template) || used && a.reveals(read, watched) {
+			parts = append(parts, template)
 		}
 	}
-	lens := a.Lens()
-	if strings.Contains(template, "attr") && slices.ContainsFunc(wordIn.FindAllString(template, -1), lens.MasksKey) {
-		return true
+	for n := range haconfig.Terms(config).All() {
+		if n.Get("trigger", "platform", "condition").Is(haconfig.Text) || n.Get("group_type") != nil {
+			read := haconfig.Read{State: true, Attributes: n.Get("attribute").Strings()}
+			if a.reveals(read, a.watched(n.Without("conditions", "triggers", "sequence", "actions"))) {
+				parts = append(parts, string(n.JSON()))
+			}
+		}
 	}
-	for _, read := range anyRead.FindAllStringSubmatch(plainRead.ReplaceAllString(template, ""), -1) {
-		for e := range a.whole.Entities(strings.Fields(read[1])...) {
-			if isKept(e) {
-				return true
+	return parts
+}
+
+// watched lists the entities that a config's triggers and conditions are about.
+func (a *Access) watched(config *haconfig.Node) (entities []*home.Entity) {
+	terms := haconfig.Terms(config)
+	for n := range terms.All() {
+		if slices.Contains(n.Get("event_type").Strings(), "state_changed") && n.Get("event_data").Get("entity_id") == nil {
+			return slices.Collect(a.whole.Entities())
+		}
+	}
+	for _, r := range haconfig.References(terms) {
+		if e := a.whole.ByKey(r.Name); e != nil && r.Sure {
+			entities = append(entities, e)
+		}
+		if r.Kind == "entity" || r.Kind == "service" || !strings.Contains(r.Path, "target/") {
+			continue
+		}
+		for e := range a.whole.Entities() {
+			if e.Area != nil && (e.Area.ID == r.Name || e.Area.FloorID == r.Name) || e.Device != nil && e.Device.ID == r.Name || a.whole.Labelled(e, r.Name) {
+				entities = append(entities, e)
+			}
+		}
+	}
+	return entities
+}
+
+func (a *Access) reveals(read haconfig.Read, subjects []*home.Entity) bool {
+	lens := a.Lens()
+	for _, e := range subjects {
+		switch state := e.State(); {
+		case a.Home.Entity(e.ID) == nil:
+			return true
+		case state == nil:
+		case (read.State || read.Whole) && lens.State(e, state) != state.Value:
+			return true
+		case read.Whole || len(read.Attributes) > 0:
+			for key, value := range state.Attributes() {
+				if (read.Whole || slices.Contains(read.Attributes, key)) && isMasked(lens.Attribute(key, value)) {
+					return true
+				}
 			}
 		}
 	}
 	return false
 }
+
+func (a *Access) subjects(read haconfig.Read) []*home.Entity {
+	if !strings.Contains(read.Of, ".") {
+		return slices.Collect(a.whole.Entities(strings.Fields(read.Of)...))
+	}
+	e := a.whole.Entity(read.Of)
+	switch {
+	case e == nil:
+		return nil
+	case read.Members:
+		return append(a.whole.AllMembers(e), e)
+	}
+	return []*home.Entity{e}
+}
+
+func isMasked(shown string) bool { return strings.Contains(redact.Text(shown), redact.Mask) }

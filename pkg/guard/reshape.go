@@ -18,7 +18,7 @@ var ErrBeyondSight = fault.New(fault.Forbidden, "This would reach beyond what th
 type Reshaping struct {
 	// After is the whole home as it would be.
 	After *home.View
-	// Altered has the keys of the entities that would come by their states in a new way.
+	// Altered has the keys of the entities that would come by their states in a new way, and the services of the scripts that would answer or end in one.
 	Altered []string
 	Stored  []effects.Stored
 	// Grants is all that are in force.

@@ -84,7 +84,11 @@ func referencesIn(key, text string) (found []Reference) {
 	default:
 		sure := slices.Contains(entityKeys, key) || strings.HasSuffix(key, "_entity_id")
 		for piece := range strings.SplitSeq(lower, ",") {
-			if piece = strings.TrimSpace(piece); entityID.MatchString(piece) || sure && registryID.MatchString(piece) {
+			// Custom cards fill these in for each row.
+			if piece = strings.TrimSpace(piece); piece == "this.entity_id" || piece == "config.entity" {
+				continue
+			}
+			if entityID.MatchString(piece) || sure && registryID.MatchString(piece) {
 				found = append(found, Reference{Kind: "entity", Name: piece, Sure: sure})
 			}
 		}
@@ -119,8 +123,18 @@ func (s span) isUsed(text string) bool {
 	if text[s.end-1] == '_' || strings.HasPrefix(after, "{{") {
 		return false
 	}
-	inCode := max(strings.LastIndex(before, "{{"), strings.LastIndex(before, "{%")) > max(strings.LastIndex(before, "}}"), strings.LastIndex(before, "%}"))
-	return !inCode || strings.HasSuffix(before, "states.") || strings.Count(before, "'")%2 == 1 || strings.Count(before, `"`)%2 == 1
+	if !isInCode(before) || strings.HasSuffix(before, "states.") {
+		return true
+	}
+	code := before[max(strings.LastIndex(before, "{{"), strings.LastIndex(before, "{%")):]
+	return strings.ContainsAny(closedQuotes.ReplaceAllString(code, ""), `'"`) // it is within a text
+}
+
+var closedQuotes = regexp.MustCompile(`^(?:[^'"]|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")*`)
+
+// isInCode reports whether what follows this start of a template is within its braces.
+func isInCode(before string) bool {
+	return max(strings.LastIndex(before, "{{"), strings.LastIndex(before, "{%")) > max(strings.LastIndex(before, "}}"), strings.LastIndex(before, "%}"))
 }
 
 // Rename replaces an entity id wherever a config has it. Services and kinds of trigger keep their names.

@@ -16,6 +16,7 @@ func TestARenameReplacesWholeIDsAndNothingElse(t *testing.T) {
 		`{"entity_id":"light.b, ID","entities":{"ID":"on"},"other":"light.a_2","longer":"x_light.a"}`,
 		`{"t":"{{ states.ID.state ~ states('ID') ~ states(\"ID\") }} {% if x %}ID{% endif %}"}`,
 		`{"t":"{% for light in x %}{{ light.a }}{% endfor %} light.a{{ n }}","image":"/local/light.a.png"}`,
+		`{"t":"It's {{ states('ID') }}, isn't it? {{ \"it's\" ~ states('ID') ~ light.a }}"}`,
 		`{"action":"light.a","trigger":"light.a","name":"[[[ return hass.states['ID'].state ]]]"}`,
 	} {
 		before, err := haconfig.Parse([]byte(strings.ReplaceAll(config, "ID", "light.a")))

@@ -73,7 +73,7 @@ func (c *Conn) Err() error { return c.cause() }
 
 // Query sends a command that changes nothing, and decodes its result into out, if not nil.
 func (c *Conn) Query(ctx context.Context, command Command, out any) error {
-	_, err := c.exchange(ctx, command, nil, out)
+	_, err := c.exchange(ctx, command, &request{}, out)
 	return err
 }
 
@@ -83,7 +83,7 @@ func (c *Conn) Write(ctx context.Context, command Command, out any) error {
 	if c.Stalled() {
 		return ErrStalled
 	}
-	unanswered, err := c.exchange(ctx, command, nil, out)
+	unanswered, err := c.exchange(ctx, command, &request{}, out)
 	if refusal, ok := errors.AsType[*Refusal](err); unanswered || ok && refusal.Code == "timeout" {
 		return outcomeUnknown(err)
 	}
@@ -94,12 +94,12 @@ func (c *Conn) Write(ctx context.Context, command Command, out any) error {
 // replies are delivered in wire order by one goroutine, so a call returns only
 // after the events before its reply were handled, and onEvent must not block.
 func (c *Conn) Subscribe(ctx context.Context, command Command, onEvent func(json.RawMessage)) error {
-	_, err := c.exchange(ctx, command, onEvent, nil)
+	_, err := c.exchange(ctx, command, &request{onEvent: onEvent}, nil)
 	return err
 }
 
 // exchange reports unanswered when the command may have reached Core.
-func (c *Conn) exchange(ctx context.Context, command Command, onEvent func(json.RawMessage), out any) (unanswered bool, err error) {
+func (c *Conn) exchange(ctx context.Context, command Command, req *request, out any) (unanswered bool, err error) {
 	body, err := json.Marshal(command)
 	if err != nil {
 		return false, fmt.Errorf("encode %v: %w", command["type"], err)
@@ -111,7 +111,7 @@ func (c *Conn) exchange(ctx context.Context, command Command, onEvent func(json.
 		return false, because(ErrTimeout, ctx.Err())
 	}
 
-	req := &request{body: body, replies: make(chan message, 1), onEvent: onEvent}
+	req.body, req.replies = body, make(chan message, 1)
 	select {
 	case c.outbox <- req:
 	case <-ctx.Done():
@@ -121,7 +121,7 @@ func (c *Conn) exchange(ctx context.Context, command Command, onEvent func(json.
 	}
 
 	reply, err := c.await(ctx, req)
-	if err != nil || reply.Error != nil || onEvent == nil {
+	if err != nil || reply.Error != nil || req.onEvent == nil {
 		c.forget(req)
 	}
 	switch {

@@ -176,6 +176,9 @@ type wireService struct {
 	Target struct {
 		Entity []wireFeatures `json:"entity"`
 	} `json:"target"`
+	Response *struct {
+		Optional bool `json:"optional"`
+	} `json:"response"`
 }
 
 type wireField struct {
@@ -199,7 +202,7 @@ func fetchServices(ctx context.Context, conn *hass.Conn, into *registries) error
 		for name, raw := range described {
 			var wire wireService
 			_ = json.Unmarshal(raw, &wire) // integrations describe their own services; keep what fits
-			service := &Service{Fields: flatten(wire.Fields)}
+			service := &Service{Fields: flatten(wire.Fields), Responds: wire.Response != nil, OnlyResponds: wire.Response != nil && !wire.Response.Optional}
 			if len(wire.Target.Entity) == 1 {
 				service.Features = wire.Target.Entity[0].Masks
 			}

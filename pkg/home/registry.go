@@ -75,7 +75,11 @@ type Entry struct {
 	OriginalName  Text     `json:"original_name"`
 	Options       struct {
 		SwitchAsX *SwitchAsX `json:"switch_as_x"`
-		Assist    struct {
+		Vacuum    *struct {
+			// Segments has the vacuum's own ids for each area that the owner has mapped.
+			Segments map[string][]Text `json:"area_mapping"`
+		} `json:"vacuum"`
+		Assist struct {
 			Exposed bool `json:"should_expose"`
 		} `json:"conversation"`
 	} `json:"options"`
@@ -108,6 +112,8 @@ type Service struct {
 	Fields []ServiceField
 	// Features lists feature masks, of which an entity must support one. Empty means any entity will do.
 	Features []int
+	// Responds is set if it can give data back, and OnlyResponds if it does nothing else.
+	Responds, OnlyResponds bool
 }
 
 // ServiceField is one key of a service's data.

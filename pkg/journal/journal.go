@@ -48,6 +48,8 @@ type Entry struct {
 	Outcome string
 	Detail  string
 	Took    time.Duration
+	// Contexts has Core's context ids for a write, between spaces.
+	Contexts string
 	// Times is more than 1 for an entry that stands for its repeats too.
 	Times int
 }

@@ -16,14 +16,15 @@ const pruneAfter = 5000
 
 var quotas = map[Kind]int{Read: 10_000, Write: 20_000, Refusal: 5000, Owner: 5000, SignIn: 500}
 
-const upsert = `INSERT INTO journal (id, at_ms, kind, grant_id, client, tool, targets, outcome, detail, took_us, times)
-	VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-	ON CONFLICT (id) DO UPDATE SET outcome = excluded.outcome, detail = excluded.detail, took_us = excluded.took_us, times = excluded.times`
+const upsert = `INSERT INTO journal (id, at_ms, kind, grant_id, client, tool, targets, outcome, detail, took_us, times, contexts)
+	VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+	ON CONFLICT (id) DO UPDATE SET outcome = excluded.outcome, detail = excluded.detail, took_us = excluded.took_us, times = excluded.times,
+		contexts = excluded.contexts`
 
 func (e *Entry) values() []any {
 	return []any{
 		sql.NullInt64{Int64: e.ID, Valid: e.ID != 0}, e.At.UnixMilli(), string(e.Kind), e.GrantID, e.Client,
-		e.Tool, e.Targets, e.Outcome, e.Detail, e.Took.Microseconds(), e.Times,
+		e.Tool, e.Targets, e.Outcome, e.Detail, e.Took.Microseconds(), e.Times, e.Contexts,
 	}
 }
 
@@ -82,10 +83,20 @@ func (j *Journal) FailedSignIns(ctx context.Context) ([]Entry, error) {
 
 // List returns the newest entries first, those not yet written included.
 func (j *Journal) List(ctx context.Context, q Query) ([]Entry, error) {
+	return j.where(ctx, `?1 IN ('', kind) AND ?2 IN ('', grant_id) AND (?3 = 0 OR (at_ms, id) < (SELECT at_ms, id FROM journal WHERE id = ?3))`,
+		q.Limit, string(q.Kind), q.GrantID, q.Before)
+}
+
+// WritesBefore returns the last few writes up to a moment that Core gave a context, the newest first.
+func (j *Journal) WritesBefore(ctx context.Context, moment time.Time) ([]Entry, error) {
+	return j.where(ctx, `at_ms BETWEEN ? AND ? AND contexts != ''`, 200, moment.Add(-24*time.Hour).UnixMilli(), moment.UnixMilli())
+}
+
+func (j *Journal) where(ctx context.Context, condition string, limit int, arguments ...any) ([]Entry, error) {
 	j.Flush(ctx)
-	rows, err := j.db.QueryContext(ctx, `SELECT id, at_ms, kind, grant_id, client, tool, targets, outcome, detail, took_us, times FROM journal
-		WHERE ?1 IN ('', kind) AND ?2 IN ('', grant_id) AND (?3 = 0 OR (at_ms, id) < (SELECT at_ms, id FROM journal WHERE id = ?3))
-		ORDER BY at_ms DESC, id DESC LIMIT ?4`, string(q.Kind), q.GrantID, q.Before, q.Limit)
+	//nolint:gosec // each condition is a constant of this file
+	rows, err := j.db.QueryContext(ctx, `SELECT id, at_ms, kind, grant_id, client, tool, targets, outcome, detail, took_us, times, contexts FROM journal
+		WHERE `+condition+` ORDER BY at_ms DESC, id DESC LIMIT ?`, append(arguments, limit)...)
 	if err != nil {
 		return nil, fmt.Errorf("read the journal: %w", err)
 	}
@@ -94,7 +105,7 @@ func (j *Journal) List(ctx context.Context, q Query) ([]Entry, error) {
 	for rows.Next() {
 		var e Entry
 		var at, took int64
-		if err := rows.Scan(&e.ID, &at, &e.Kind, &e.GrantID, &e.Client, &e.Tool, &e.Targets, &e.Outcome, &e.Detail, &took, &e.Times); err != nil {
+		if err := rows.Scan(&e.ID, &at, &e.Kind, &e.GrantID, &e.Client, &e.Tool, &e.Targets, &e.Outcome, &e.Detail, &took, &e.Times, &e.Contexts); err != nil {
 			return nil, fmt.Errorf("read the journal: %w", err)
 		}
 		e.At, e.Took = time.UnixMilli(at), time.Duration(took)*time.Microsecond

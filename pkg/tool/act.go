@@ -3,6 +3,7 @@ package tool
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,7 +11,9 @@ import (
 
 	"hearthgate/pkg/action"
 	"hearthgate/pkg/fault"
+	"hearthgate/pkg/guard"
 	"hearthgate/pkg/guard/redact"
+	"hearthgate/pkg/haconfig"
 	"hearthgate/pkg/home"
 )
 
@@ -27,7 +30,8 @@ func (c *Call) Act(ctx context.Context, actions ...action.Action) (Outcome, erro
 	for _, a := range actions {
 		goals = append(goals, a.Goals(c.Home)...)
 	}
-	if err := c.send(ctx, actions); err != nil {
+	answers, err := c.send(ctx, actions)
+	if err != nil {
 		return Outcome{}, c.fromCore(err, actions)
 	}
 
@@ -39,6 +43,11 @@ func (c *Call) Act(ctx context.Context, actions ...action.Action) (Outcome, erro
 		return len(pending) == 0
 	})
 	outcome := observe(c.Lens, goals)
+	if len(actions) == 1 && actions[0].Responds {
+		if outcome.Response, outcome.Note = c.shownResponse(answers[0].Response, actions[0].Name()); actions[0].Traceless {
+			outcome.Status, outcome.Entities = statuses[action.Reached], nil
+		}
+	}
 	// Some panels take a wrong code in silence.
 	if c.codeWasRight != nil && outcome.Status != statuses[action.Unseen] {
 		c.codeWasRight()
@@ -62,17 +71,55 @@ func (c *Call) fromCore(err error, sent []action.Action) error {
 	return &masked
 }
 
+// answer is what Core says to a service call.
+type answer struct {
+	Context  struct{ ID string }
+	Response *haconfig.Node
+}
+
+// shownResponse is a service's response as the client may see it, or a note on why it may not.
+func (c *Call) shownResponse(response *haconfig.Node, service string) (shown *haconfig.Node, note string) {
+	switch {
+	case response == nil || len(response.Items) == 0:
+		return nil, ""
+	case c.Home.Narrowed() && service != "weather.get_forecasts": // a template can read any entity, and put it in any form
+		return nil, "Its response is not shown to this client."
+	case len(response.JSON()) > Budget:
+		return nil, "Its response is too large to show."
+	}
+	return c.Rendered(response), ""
+}
+
+// Rendered is what a template may have made, as the client may see it.
+func (c *Call) Rendered(value *haconfig.Node) *haconfig.Node {
+	shown := c.Lens.Tree(value)
+	for n := range shown.All() {
+		if masked := c.Lens.Rendered(n.Value); masked != n.Value {
+			*n = *haconfig.NewText(masked)
+		}
+	}
+	return shown
+}
+
+// Demand has the owner approve something that the call's effects do not show. Call it before Act.
+func (c *Call) Demand(concern guard.Concern) { c.demanded = append(c.demanded, concern) }
+
 // send runs the actions side by side, so that one slow device does not hold up the rest.
-func (c *Call) send(ctx context.Context, actions []action.Action) error {
+func (c *Call) send(ctx context.Context, actions []action.Action) ([]answer, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.runner.Timing.Answer)
 	defer cancel()
-	failures := make([]error, len(actions))
+	failures, raw := make([]error, len(actions)), make([]json.RawMessage, len(actions))
 	var sending sync.WaitGroup
 	for i, a := range actions {
-		sending.Go(func() { failures[i] = c.runner.parts.Core.Write(ctx, a.Command(), nil) })
+		sending.Go(func() { failures[i] = c.runner.parts.Core.Write(ctx, a.Command(), &raw[i]) })
 	}
 	sending.Wait()
 
+	answers := make([]answer, len(actions))
+	for i := range raw {
+		_ = json.Unmarshal(raw[i], &answers[i]) // a command that is no service answers otherwise
+		c.noteContext(answers[i].Context.ID)
+	}
 	var worst *fault.Error
 	var done, doubtful []string
 	for i, err := range failures {
@@ -86,7 +133,7 @@ func (c *Call) send(ctx context.Context, actions []action.Action) error {
 		}
 	}
 	if worst == nil {
-		return nil
+		return answers, nil
 	}
 	failure := *worst
 	if failure.Code == fault.OutcomeUnknown {
@@ -95,7 +142,7 @@ func (c *Call) send(ctx context.Context, actions []action.Action) error {
 	if len(done) > 0 {
 		failure.Message += fmt.Sprintf(" That concerns %s. The command was accepted for %s.", fault.List(doubtful), fault.List(done))
 	}
-	return &failure
+	return nil, &failure
 }
 
 func checkWith(ids []string) string {

@@ -35,10 +35,12 @@ type Call struct {
 	codeWasRight func() // set for a call that sends a code
 	// approved is what the owner has approved, in the run that follows an approval.
 	approved []guard.Concern
-	actions  []string      // what it would send, for the journal
-	commands string        // the same in full
-	diff     []string      // of an edit, for the owner who is asked
-	entry    journal.Entry // has an id once a write is on record
+	demanded []guard.Concern // by the tool
+	contexts []string        // Core's ids for what was sent
+	actions  []string        // what it would send, for the journal
+	commands string          // the same in full
+	diff     []string        // of an edit, for the owner who is asked
+	entry    journal.Entry   // has an id once a write is on record
 }
 
 func (r *Runner) newCall(g *grant.Grant, t *Tool) *Call {

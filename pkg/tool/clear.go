@@ -34,7 +34,7 @@ func (c *Call) clear(ctx context.Context, actions []action.Action) (cleared []ac
 	judging, cancel := context.WithTimeout(ctx, c.runner.Timing.Judge)
 	defer cancel()
 	verdict, err := c.access.Judge(judging, cleared...)
-	switch {
+	switch verdict.Concerns = append(verdict.Concerns, c.demanded...); {
 	case err != nil:
 		return nil, err
 	case (c.tool.Risk == Destructive || verdict.NeedsConfirmation) && !c.confirmed:
@@ -88,7 +88,7 @@ func (c *Call) askToConfirm(actions []action.Action, verdict guard.Verdict) erro
 			shown := Identify(c.Lens, e, e.State())
 			targets[j] = fmt.Sprintf("%s (%s, now %s)", shown.ID, fault.Shorten(shown.Name, 40), shown.State)
 		}
-		previews[i] = a.Name() + " on " + fault.List(targets)
+		previews[i] = strings.TrimSuffix(a.Name()+" on "+fault.List(targets), " on ")
 		if data, err := haconfig.From(a.Data); err == nil && len(a.Data) > 0 {
 			previews[i] += " with " + fault.Shorten(string(c.Lens.Tree(data).JSON()), 200)
 		}

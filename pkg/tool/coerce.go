@@ -135,7 +135,7 @@ func coerceFields(schema *jsonschema.Schema, owner, prefix string, value json.Ra
 	for _, name := range schema.PropertyOrder {
 		property, required := schema.Properties[name], slices.Contains(schema.Required, name)
 		switch {
-		case !isUnset(property, given[name]) && !isHollow(property, given[name]):
+		case property.Format == "value" && given[name] != nil, !isUnset(property, given[name]) && !isHollow(property, given[name]):
 			clean, err := coerce(property, prefix+name, given[name])
 			if err != nil {
 				return nil, err

@@ -7,6 +7,7 @@ import (
 	"hearthgate/pkg/action"
 	"hearthgate/pkg/fault"
 	"hearthgate/pkg/guard/redact"
+	"hearthgate/pkg/haconfig"
 )
 
 // MaxOutcomeRows is how many entities a write reports one by one.
@@ -18,8 +19,9 @@ type Outcome struct {
 	Status   string     `json:"status"`
 	Entities []Observed `json:"entities,omitempty"`
 	// Total is set when Entities shows only the first few.
-	Total int    `json:"total,omitempty"`
-	Note  string `json:"note,omitempty"`
+	Total    int            `json:"total,omitempty"`
+	Response *haconfig.Node `json:"response,omitempty"`
+	Note     string         `json:"note,omitempty"`
 }
 
 // Observed is an entity after a write.
@@ -56,7 +58,7 @@ func observe(lens redact.Lens, goals []action.Goal) Outcome {
 	least, most := seen[0].progress, seen[len(seen)-1].progress
 
 	outcome := Outcome{Status: statuses[least]}
-	if least == action.Unseen {
+	if least == action.Unseen && seen[0].Observable() {
 		outcome.Note = "Home Assistant accepted this, but the state does not show it yet. Check with get_state before repeating it."
 	}
 	if missed := missedBy(goals); len(missed) > 0 {

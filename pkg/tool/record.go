@@ -23,6 +23,13 @@ func (c *Call) targets() string {
 func (c *Call) newEntry(kind journal.Kind, outcome string) journal.Entry {
 	return journal.Entry{
 		ID: c.entry.ID, At: c.started, Kind: kind, GrantID: c.Grant.ID, Client: c.Grant.Name, Tool: c.tool.Name, Targets: c.targets(), Outcome: outcome,
+		Contexts: strings.Join(c.contexts, " "),
+	}
+}
+
+func (c *Call) noteContext(id string) {
+	if id != "" {
+		c.contexts = append(c.contexts, id)
 	}
 }
 

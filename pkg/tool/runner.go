@@ -97,7 +97,14 @@ func (r *Runner) permits(t *Tool, g *grant.Grant) error {
 // known in full hides nothing, as clients keep a list for long.
 func (r *Runner) offers(t *Tool, g *grant.Grant, v *home.View) bool {
 	return r.permits(t, g) == nil && (!t.AfterWrites || g.Has(grant.Write)) && (t.isOn == nil || t.isOn()) &&
-		(len(t.needs) == 0 || v == nil || v.Stale != nil || v.Has(t.needs...))
+		(v == nil || v.Stale != nil || t.suits(v))
+}
+
+func (t *Tool) suits(v *home.View) bool {
+	has := func(needs []string) bool {
+		return len(needs) == 0 || v.Has(needs...) || slices.ContainsFunc(needs, v.HasService)
+	}
+	return has(t.needs) && has(t.Needs) && (t.Offered == nil || t.Offered(v))
 }
 
 // Listing is what tools/list shows the holder of a grant.

@@ -2,6 +2,7 @@ package tool
 
 import (
 	"context"
+	"net/http"
 	"time"
 
 	"hearthgate/pkg/action"
@@ -11,23 +12,15 @@ import (
 	"hearthgate/pkg/home"
 )
 
-// ScriptOutcome is the result of running a script.
-type ScriptOutcome struct {
-	Outcome
-	Response *haconfig.Node `json:"response,omitempty"`
-}
-
 // RunScript is Act for a script, which Core answers for only when it ends. One that
 // outlasts the time for observing is left running.
-func (c *Call) RunScript(ctx context.Context, script *home.Entity, variables action.Data) (out ScriptOutcome, err error) {
+func (c *Call) RunScript(ctx context.Context, script *home.Entity, variables action.Data) (out Outcome, err error) {
 	cleared, err := c.clear(ctx, []action.Action{action.On(script, script.ScriptService(), variables)})
 	if err != nil {
 		return out, err
 	}
-	command := action.Action{Domain: "script", Service: cleared[0].Service, Data: cleared[0].Data}.Command()
-	command["return_response"] = true
-	var answer struct{ Response *haconfig.Node }
-	started, err := c.startRun(ctx, script, command, &answer)
+	command := action.Action{Domain: "script", Service: cleared[0].Service, Data: cleared[0].Data, Responds: true}.Command()
+	started, response, err := c.startRun(ctx, script, command)
 
 	if err == nil && c.codeWasRight != nil {
 		c.codeWasRight()
@@ -43,18 +36,8 @@ func (c *Call) RunScript(ctx context.Context, script *home.Entity, variables act
 		return out, c.fromCore(err, cleared)
 	case !started && script.State().Value == "on":
 		return out, fault.New(fault.Conflict, "%s is running already, and its mode allows no further run.", script.ID).WithHint("Its state is on until it ends.")
-	case answer.Response == nil || len(answer.Response.Items) == 0:
-	case c.Home.Narrowed(): // a template can read any entity, and put it in any form
-		out.Note = "Its response is not shown to this client."
-	case len(answer.Response.JSON()) > Budget:
-		out.Note = "Its response is too large to show."
 	default:
-		out.Response = c.Lens.Tree(answer.Response)
-		for n := range out.Response.All() {
-			if masked := c.Lens.Rendered(n.Value); masked != n.Value {
-				*n = *haconfig.NewText(masked)
-			}
-		}
+		out.Response, out.Note = c.shownResponse(response, "")
 	}
 	return out, nil
 }
@@ -65,7 +48,7 @@ func (c *Call) RunAutomation(ctx context.Context, automation *home.Entity, skipC
 	if err != nil {
 		return out, err
 	}
-	started, err := c.startRun(ctx, automation, cleared[0].Command(), nil)
+	started, _, err := c.startRun(ctx, automation, cleared[0].Command())
 	out.Status, out.Entities = statuses[action.Reached], []Observed{{Entity: Summarise(c.Lens, automation, "last_triggered")}}
 	switch {
 	case fault.Is(err, fault.OutcomeUnknown) && started:
@@ -81,12 +64,13 @@ func (c *Call) RunAutomation(ctx context.Context, automation *home.Entity, skipC
 }
 
 // startRun sends a command that Core answers only when the run ends, and stops waiting for one that is seen to go on.
-func (c *Call) startRun(ctx context.Context, e *home.Entity, command hass.Command, answer any) (started bool, err error) {
+func (c *Call) startRun(ctx context.Context, e *home.Entity, command hass.Command) (started bool, response *haconfig.Node, err error) {
 	c.runner.writes.Add(1)
 	defer c.runner.writes.Add(-1)
 	before := e.State().JSON("last_triggered")
 	hasStarted := func() bool { return e.State().JSON("last_triggered") != before }
 
+	lasting := ctx
 	ctx, cancel := context.WithTimeout(ctx, c.runner.Timing.Answer)
 	defer cancel()
 	defer time.AfterFunc(c.runner.Timing.Observe, func() {
@@ -94,6 +78,13 @@ func (c *Call) startRun(ctx context.Context, e *home.Entity, command hass.Comman
 			cancel()
 		}
 	}).Stop()
-	err = c.runner.parts.Core.Write(ctx, command, answer)
-	return hasStarted(), err
+	var said answer
+	if err = c.runner.parts.Core.Write(ctx, command, &said); fault.Is(err, fault.OutcomeUnknown) && hasStarted() {
+		// With no answer, the run's context is to be had from the state that it set.
+		asking, stop := context.WithTimeout(lasting, time.Second)
+		defer stop()
+		_ = c.runner.parts.Core.REST(asking, http.MethodGet, "/states/"+e.ID, nil, &said)
+	}
+	c.noteContext(said.Context.ID)
+	return hasStarted(), said.Response, err
 }

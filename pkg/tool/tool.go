@@ -15,6 +15,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"hearthgate/pkg/grant"
+	"hearthgate/pkg/home"
 )
 
 // Risk decides a tool's scope, its hints, and whether it needs confirming.
@@ -60,6 +61,10 @@ type Spec struct {
 	AboutAccess bool
 	// AfterWrites lists a tool that reads only for a client that may write.
 	AfterWrites bool
+	// Needs lists the tool only for a home with an entity of one of these domains, or one of these services.
+	Needs []string
+	// Offered, if set, lists the tool only for a home of which it is true.
+	Offered func(*home.View) bool
 	// Edits marks a tool that changes configuration, which takes a grant that may edit.
 	Edits bool
 	// WholeHome marks a tool that reads what no limit to areas, labels or entities could divide.
@@ -87,6 +92,7 @@ type Family struct {
 	Name  string
 	Title string
 	// Needs lists domains, of which the home must have an entity. Empty means any home.
+	// Their services are the family's own: a grant that lacks it cannot call them by another tool.
 	Needs []string
 	// IsOn, if set, says whether the owner has turned the family on.
 	IsOn  func() bool

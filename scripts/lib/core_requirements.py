@@ -13,6 +13,8 @@ USED_BY_TEST_HOME = {
     "demo",
     "group",
     "isal",
+    "local_calendar",
+    "local_todo",
     "mobile_app",
     "recorder",
     "switch_as_x",

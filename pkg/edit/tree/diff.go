@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"hearthgate/pkg/fault"
 	"hearthgate/pkg/haconfig"
@@ -16,6 +17,11 @@ type Difference struct {
 	// Before is nil for an addition, and After for a removal.
 	Before, After *Node
 }
+
+const orderStep = "(order of keys)"
+
+// IsOfOrder is true if a map only has its keys in another order.
+func (d Difference) IsOfOrder() bool { return strings.HasSuffix(d.Path, orderStep) }
 
 // Diff lists the smallest parts in which two configs differ. Either may be nil.
 // A removal has its path in the first, and all else in the second.
@@ -34,7 +40,7 @@ func diff(before, after *Node, path string) (found []Difference) {
 			found = append(found, Difference{haconfig.Join(path, key), nil, value})
 		}
 		if was, is := before.Only(after.Keys...).Keys, after.Only(before.Keys...).Keys; !slices.Equal(was, is) {
-			found = append(found, Difference{haconfig.Join(path, "(order of keys)"), haconfig.NewTexts(was...), haconfig.NewTexts(is...)})
+			found = append(found, Difference{haconfig.Join(path, orderStep), haconfig.NewTexts(was...), haconfig.NewTexts(is...)})
 		}
 	default:
 		found = append(found, Difference{path, before, after})

@@ -38,7 +38,7 @@ func apply(root *Node, op Op) (*Node, error) {
 	case len(split(root, op.Path)) == 0:
 		return nil, fault.Invalid("A patch needs the path of a part, such as actions/0.")
 	case (op.Value == nil) != (op.Op == "remove" || op.Op == "move"):
-		return nil, fault.Invalid("set, replace and add need a value; remove and move take none.").WithHint(`For blank text give "\"\"".`)
+		return nil, fault.Invalid("set, replace and add need a value; remove and move take none.")
 	case (op.From == "") == (op.Op == "move"):
 		return nil, fault.Invalid("move needs from, and no other op takes it.")
 	case op.Op != "move":
@@ -57,11 +57,21 @@ func apply(root *Node, op Op) (*Node, error) {
 	return change(root, "", split(root, op.Path), Op{Op: "add", Value: moved}, false)
 }
 
+var (
+	// listKeys hold a list, even while they are missing or hold one item bare.
+	listKeys = strings.Fields("triggers conditions actions sequence then else default choose parallel views sections cards badges")
+	// textKeys hold text, even where that spells a number.
+	textKeys = strings.Fields("to from not_to not_from state option message title name alias description id code")
+)
+
 // change copies the way down to the part. spelled says that the value is text which may spell something else.
 func change(n *Node, path string, steps []string, op Op, spelled bool) (*Node, error) {
 	step, rest := steps[0], steps[1:]
 	_, err := strconv.Atoi(step)
 	isPosition := err == nil || step == "-"
+	if step == "0" && len(rest) == 0 && op.Op == "set" && len(n.List()) == 0 {
+		op.Op = "add"
+	}
 	if isPosition && len(rest) == 0 && op.Op == "add" && path != "" && !n.Is(haconfig.List) {
 		n = haconfig.NewList(n.List()...)
 	}
@@ -81,11 +91,14 @@ func change(n *Node, path string, steps []string, op Op, spelled bool) (*Node, e
 		if next, err = change(old, here, rest, op, spelled); err != nil {
 			return nil, err
 		}
-	case op.Op == "add" && old.Is(haconfig.List):
-		next = haconfig.NewList(slices.Concat(old.Items, op.valueFor(nil, true, spelled).List())...)
-	case op.Op == "add" && old != nil && (old.Is(haconfig.Map) || spellings[key] != "" && path == ""):
+	case op.Op == "add" && (old.Is(haconfig.List) || slices.Contains(listKeys, key) || spellings[key] != "" && path == ""):
+		next = haconfig.NewList(slices.Concat(old.List(), op.valueFor(nil, true, spelled).List())...)
+	case op.Op == "add" && old.Is(haconfig.Map):
 		return nil, fault.Invalid("%s is there already, and is no list.", here).WithHint("set replaces it. To put another beside it, add at %s/-.", here)
 	case op.Op != "remove":
+		if old == nil && slices.Contains(textKeys, key) {
+			old = haconfig.NewText("")
+		}
 		next = op.valueFor(old, false, spelled)
 	}
 

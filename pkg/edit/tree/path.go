@@ -80,6 +80,8 @@ func Find(root *Node, path string) (n *Node, spelled string, err error) {
 func missing(parent *Node, path, step string) error {
 	absent := fault.New(fault.NotFound, "%s has no %s.", cmp.Or(fault.Shorten(path, 200), "The config"), fault.Quote(step))
 	switch {
+	case parent == nil:
+		return absent.WithHint("It does not exist.")
 	case parent.Is(haconfig.List):
 		return absent.WithHint("It is a list of %d, counted from 0.", len(parent.Items))
 	case parent.Is(haconfig.Map):

@@ -36,6 +36,10 @@ func TestPatches(t *testing.T) {
 		{list, "add", "actions/2", "", `{}`, `{"actions":[{"a":1},{"b":"x"},{}]}`},
 		{list, "add", "actions", "", `[{},{}]`, `{"actions":[{"a":1},{"b":"x"},{},{}]}`},
 		{list, "add", "conditions/-", "", `{}`, `{"actions":[{"a":1},{"b":"x"}],"conditions":[{}]}`},
+		{list, "add", "conditions", "", `{}`, `{"actions":[{"a":1},{"b":"x"}],"conditions":[{}]}`},
+		{list, "set", "conditions/0", "", `{}`, `{"actions":[{"a":1},{"b":"x"}],"conditions":[{}]}`},
+		{lone, "add", "action", "", `{}`, `{"action":[{"a":1},{}]}`},
+		{lone, "set", "action/to", "", `"1"`, `{"action":{"a":1,"to":"1"}}`},
 		{list, "remove", "actions/0", "", "", `{"actions":[{"b":"x"}]}`},
 		{list, "move", "actions/1", "actions/0", "", `{"actions":[{"b":"x"},{"a":1}]}`},
 		{lone, "set", "actions/0/a", "", `2`, `{"action":{"a":2}}`},
@@ -53,7 +57,7 @@ func TestPatches(t *testing.T) {
 		{list, "remove", "/", "", "", "needs the path"},
 		{list, "set", "mode", "", "", "need a value"},
 		{list, "move", "actions/0/a", "actions/0", "", "into itself"},
-		{lone, "add", "action", "", `{}`, "there already"},
+		{`{"data":{}}`, "add", "data", "", `{}`, "there already"},
 	} {
 		before := parse(t, c.before)
 		after, err := tree.Apply(before, tree.Op{Op: c.op, Path: c.path, From: c.from, Value: parse(t, c.value)}, redact.Lens{}.Tree)

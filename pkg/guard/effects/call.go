@@ -69,6 +69,9 @@ func (s *search) call(c call, route Route) {
 	name := c.domain + "." + c.service
 	s.add(Effect{Service: name, Route: route, OnlyTells: c.domain == "notify" && c.onlyTells()})
 	s.announce(c, route)
+	if c.domain == "tts" || name == "media_player.join" {
+		s.players(c, route)
+	}
 	isSwitching := slices.Contains([]string{"turn_on", "turn_off", "toggle"}, c.service)
 
 	switch {
@@ -97,6 +100,16 @@ func (s *search) call(c call, route Route) {
 		s.callOn(c, route, c.domain)
 	default:
 		s.vendorCall(c, route)
+	}
+}
+
+// players follows a call to the media players that it names in its data.
+func (s *search) players(c call, route Route) {
+	for _, data := range c.data {
+		named := haconfig.MapOf("entity_id", data.Node.Get("media_player_entity_id", "group_members"))
+		for _, e := range s.selection(route, haconfig.Value{Node: named, Scope: data.Scope}).entities {
+			s.follow(e, command{service: c.domain + "." + c.service, way: either}, route)
+		}
 	}
 }
 

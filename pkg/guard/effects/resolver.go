@@ -58,7 +58,13 @@ func (r Resolver) Config(ctx context.Context, kind string, config *haconfig.Node
 		if err != nil {
 			return nil, err
 		}
-		haconfig.Walk(expanded, haconfig.Facts{}, eachAfresh(haconfig.NewScope(expanded).Of(kind+".itself")))
+		itself := kind + ".itself"
+		for e := range r.Home.Entities("automation") {
+			if id := config.Get("id").String(); id != "" && string(e.Entry.UniqueID) == id {
+				itself = e.ID
+			}
+		}
+		haconfig.Walk(expanded, haconfig.Facts{}, eachAfresh(haconfig.NewScope(expanded).Of(itself)))
 	case "scene":
 		s.states(haconfig.Value{Node: config.Get("entities")}, Route{})
 	case "dashboard":

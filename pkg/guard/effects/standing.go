@@ -20,16 +20,19 @@ type Stored struct {
 }
 
 // Standing resolves what stored configs can do. Each effect's Origin names its config and the entities that decide
-// when that runs, so it differs between two homes just where a config would act on other terms. An entity
-// whose key is in altered counts as another one.
+// when that runs, so it differs between two homes just where a config would act on other terms. altered has the keys
+// of the entities, and the services of the scripts, whose states or answers a client has just had a say in.
 func (r Resolver) Standing(ctx context.Context, stored []Stored, altered ...string) ([]Effect, error) {
 	s := r.start(ctx)
 	s.anyTime = true
 	for _, config := range stored {
 		clear(s.seen)
-		s.work, s.origin = 0, config.Name+" "+s.deciders(config, altered)
-		// What these leave open is the owner's doing.
+		s.work, s.origin = 0, config.Name+" "+s.deciders(config)
+		// What these leave open is the owner's doing, unless a client fills it in.
 		route := Route{terms: terms{Triggered: true}}
+		if s.heeds(config, altered) {
+			s.origin, route.steering = s.origin+" altered", worded
+		}
 		if config.Kind == "dashboard" {
 			for _, tap := range haconfig.Taps(config.Config) {
 				s.step(tap, haconfig.OpenScope(), route)
@@ -47,8 +50,27 @@ func (r Resolver) Standing(ctx context.Context, stored []Stored, altered ...stri
 	return s.effects, s.err
 }
 
+// heeds reports whether something that is altered decides when a config acts, or on what.
+func (s *search) heeds(config Stored, altered []string) bool {
+	if len(altered) == 0 || config.Kind == "dashboard" {
+		return false
+	}
+	read := strings.Fields(s.deciders(config))
+	for _, name := range haconfig.NewTexts(haconfig.Templates(config.Config)...).Mentions() {
+		if e := s.Home.ByKey(name); e != nil {
+			read = append(read, e.Key())
+		}
+	}
+	for _, r := range haconfig.References(config.Config) {
+		if r.Kind == "service" {
+			read = append(read, r.Name)
+		}
+	}
+	return slices.ContainsFunc(read, func(key string) bool { return slices.Contains(altered, key) })
+}
+
 // deciders lists the keys of the entities that a config's triggers and conditions read.
-func (s *search) deciders(config Stored, altered []string) string {
+func (s *search) deciders(config Stored) string {
 	if config.Kind == "dashboard" {
 		return ""
 	}
@@ -81,7 +103,7 @@ func (s *search) deciders(config Stored, altered []string) string {
 	var keys []string
 	for _, e := range read {
 		if e.State() != nil {
-			keys = append(keys, e.Key()+map[bool]string{true: "*"}[slices.Contains(altered, e.Key())])
+			keys = append(keys, e.Key())
 		}
 	}
 	slices.Sort(keys)

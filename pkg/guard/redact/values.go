@@ -59,22 +59,31 @@ type Lens struct {
 	// Home is the client's view. The ids of the entities that it leaves out are dropped or masked.
 	Home        *home.View
 	Coordinates bool
+	// Conceals, if set, knows the password helpers by their ids.
+	Conceals func(id string) bool
 }
 
 // State is an entity's state as the client may see it.
-func (l Lens) State(e *home.Entity, state *home.State) string {
+func (l Lens) State(e *home.Entity, state *home.State) string { return l.Past(e, state, state.Value) }
+
+// Past is State for a value that the entity had earlier. state may be nil.
+func (l Lens) Past(e *home.Entity, state *home.State, value string) string {
+	isText := e.Domain == "input_text" || e.Domain == "text"
 	switch {
-	case e.Concealed(state), !l.Coordinates && e.Domain == "sensor" && isPositionSensor(e, state):
+	case value == home.Unavailable || value == home.Unknown:
+		return value
+	// With no state to go by, a text may well be a password.
+	case isText && (state.Text("mode") == "password" || state == nil || e.Abandoned()), !l.Coordinates && e.Domain == "sensor" && isPositionSensor(e):
 		return Mask
-	case e.Domain == "input_text" || e.Domain == "text":
+	case isText:
 		// The client can write here, and would learn from the masking which ids exist.
-		return l.withoutPositions(state.Value)
+		return l.withoutPositions(value)
 	}
-	return l.Message(l.withoutPositions(state.Value))
+	return l.Message(l.withoutPositions(value))
 }
 
-func isPositionSensor(e *home.Entity, state *home.State) bool {
-	return strings.Contains(e.ID, "itude") && positions.has(strings.TrimPrefix(e.ID, "sensor.")) && state.Value != home.Unavailable && state.Value != home.Unknown
+func isPositionSensor(e *home.Entity) bool {
+	return strings.Contains(e.ID, "itude") && positions.has(strings.TrimPrefix(e.ID, "sensor."))
 }
 
 func (l Lens) withoutPositions(text string) string {

@@ -91,9 +91,26 @@ func refuseLoss(before, after *edit.Node) error {
 		WithHint("To add or change a part, send a patch. If the loss is meant, use the op remove, or pass allow_removal: true.")
 }
 
+// isGutted is true if there are fewer cards, and most of the old ones are gone.
 func isGutted(before, after *edit.Node) bool {
-	was, is := countCards(before), countCards(after)
-	return was-is > 1 && is*2 < was
+	was, left := countCards(before), map[string]int{}
+	if was < 2 || countCards(after) >= was {
+		return false
+	}
+	for part := range after.All() {
+		for _, card := range part.Get("cards").List() {
+			left[card.Without("cards").Digest()]++
+		}
+	}
+	gone := 0
+	for part := range before.All() {
+		for _, card := range part.Get("cards").List() {
+			if left[card.Without("cards").Digest()]--; left[card.Without("cards").Digest()] < 0 {
+				gone++
+			}
+		}
+	}
+	return gone*2 > was
 }
 
 // successorOf is the view that has the i-th's path or title, or else one in its place that is empty or has one of its cards.

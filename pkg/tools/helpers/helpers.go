@@ -3,6 +3,7 @@ package helpers
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -123,6 +124,12 @@ func (f family) saveHelper(ctx context.Context, call *tool.Call, in helperInput)
 	if err != nil {
 		return edit.Result{}, err
 	}
+	if domain, object, dotted := strings.Cut(in.Identifier, "."); d.Config == nil && dotted && plainID.MatchString(domain+object) {
+		if own := cmp.Or(fields.Get(d.Kind.TypeKey()).String(), string(d.Kind)); own != domain {
+			return edit.Result{}, fault.Invalid("This helper's id would start with %s, unlike %s.", own, fault.Quote(in.Identifier))
+		}
+		plan.Steps[0].Settings = haconfig.MapOf("entity_id", haconfig.NewText(in.Identifier))
+	}
 	if key := d.Kind.TypeKey(); d.Config != nil && !d.Config.Get(key).Equal(plan.Steps[0].After.Get(key)) {
 		return edit.Result{}, fault.Invalid("%s cannot be changed.", key).WithHint("Create another helper instead.")
 	}
@@ -156,6 +163,9 @@ func newHelper(call *tool.Call, identifier, helperType string, fields *edit.Node
 		}
 		first, _, _ := strings.Cut(members[0], ".")
 		domain = cmp.Or(fields.Get(kind.TypeKey()).String(), map[string]string{"number": "sensor", "input_number": "sensor"}[first], first)
+		if domain == "sensor" && fields.Get("type") == nil {
+			return nil, nil, fault.Invalid("A group of sensors needs helper.type, which says how to combine them: min, max, mean, median, sum, range, product, stdev, last or first_available.")
+		}
 	}
 	if kind == edit.Group || kind == edit.Template {
 		fields = fields.With(kind.TypeKey(), haconfig.NewText(domain))
@@ -182,14 +192,16 @@ func merged(current, fields *edit.Node) *edit.Node {
 	return next
 }
 
-// withData gives each block of a schedule's day that says nothing of data the data of the block that it replaces.
+// withData gives each block of a schedule's day that says nothing of data the data of the block that it overlaps most.
 func withData(old, blocks []*edit.Node) *edit.Node {
-	sameTime := func(a, b *edit.Node) bool { return strings.HasPrefix(a.String()+":00", b.String()) && b.String() != "" }
 	day := haconfig.NewList()
 	for i, block := range blocks {
-		at := slices.IndexFunc(old, func(was *edit.Node) bool {
-			return sameTime(was.Get("from"), block.Get("from")) || sameTime(was.Get("to"), block.Get("to"))
-		})
+		at, most := -1, 0
+		for j, was := range old {
+			if shared := min(minuteOf(was.Get("to")), minuteOf(block.Get("to"))) - max(minuteOf(was.Get("from")), minuteOf(block.Get("from"))); shared > most {
+				at, most = j, shared
+			}
+		}
 		if at < 0 && len(old) == len(blocks) {
 			at = i
 		}
@@ -202,4 +214,10 @@ func withData(old, blocks []*edit.Node) *edit.Node {
 		day.Items = append(day.Items, block)
 	}
 	return day
+}
+
+func minuteOf(clock *edit.Node) int {
+	var hour, minute int
+	_, _ = fmt.Sscanf(clock.String(), "%d:%d", &hour, &minute) // Core refuses anything else
+	return hour*60 + minute
 }

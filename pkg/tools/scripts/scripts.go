@@ -28,19 +28,19 @@ type runInput struct {
 	Variables tool.Object `json:"variables,omitempty" jsonschema:"Its fields."`
 }
 
-func runScript(ctx context.Context, call *tool.Call, in runInput) (tool.ScriptOutcome, error) {
+func runScript(ctx context.Context, call *tool.Call, in runInput) (tool.Outcome, error) {
 	script, err := call.Home.Resolve(in.EntityID, "script")
 	if err != nil {
-		return tool.ScriptOutcome{}, err
+		return tool.Outcome{}, err
 	}
 	if len(in.Variables) > maxVariables {
-		return tool.ScriptOutcome{}, fault.Invalid("variables takes at most %d bytes, and has %d.", maxVariables, len(in.Variables))
+		return tool.Outcome{}, fault.Invalid("variables takes at most %d bytes, and has %d.", maxVariables, len(in.Variables))
 	}
 	// Each value stays as its text, so that numbers and the order of inner keys reach the script unchanged.
 	var fields map[string]json.RawMessage
 	if len(in.Variables) > 0 {
 		if err := json.Unmarshal(in.Variables, &fields); err != nil {
-			return tool.ScriptOutcome{}, fmt.Errorf("decode checked variables: %w", err)
+			return tool.Outcome{}, fmt.Errorf("decode checked variables: %w", err)
 		}
 	}
 	variables := action.Data{}
