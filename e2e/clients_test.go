@@ -79,6 +79,7 @@ func TestTokenBudgets(t *testing.T) {
 		{"tokens in the compact listing", count(compact.Raw), 4500},
 		{"tokens for each tool in the full listing", count(full.Raw) / len(full.Array()), 140},
 		{"tokens in one light's state", count(client.OK("get_state", deskLamp).Raw), 70},
+		{"tokens in the instructions", count(client.Instructions()), 299},
 		{"tokens in the overview", count(client.OK("get_home_overview", `{}`).Raw), 800},
 	} {
 		t.Logf("%d %s", budget.used, budget.what)

@@ -42,14 +42,8 @@ func TestSetClimateRange(t *testing.T) {
 
 func TestAFahrenheitHomeConvertsAStatedUnitAndRefusesABareCelsiusValue(t *testing.T) {
 	client := connect(t)
-	useUnits := func(system, unit string) {
-		coreCommand(t, object{"type": "config/core/update", "unit_system": system})
-		coreCall(t, "homeassistant.update_entity", "climate.salon_spare")
-		eventually(t, "the home is in "+unit, func() bool { return client.OK("get_home_overview", `{}`).Get("units.temperature").Str == unit })
-	}
 	coreCall(t, "climate.set_temperature", "climate.salon_spare", object{"temperature": 16})
-	useUnits("us_customary", "°F")
-	defer useUnits("metric", "°C")
+	useUnits(t, "°F")
 
 	client.Done("set_climate_temperature", `{"entity_id":"climate.salon_spare","temperature":21,"unit":"°C"}`)
 	assert.EqualValues(t, 70, attributeOf(t, "climate.salon_spare", "temperature").Int())

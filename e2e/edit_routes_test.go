@@ -153,7 +153,10 @@ func TestProtectionIsNotEditedAwayWithoutTheOwner(t *testing.T) {
 
 func TestARegistryEditIsJudgedByWhatStoredAutomationsWouldThenDo(t *testing.T) {
 	editor(t)
-	t.Cleanup(func() { coreCall(t, "alarm_control_panel.alarm_disarm", alarm) })
+	t.Cleanup(func() {
+		secureTheHouse(t)
+		coreCall(t, "alarm_control_panel.alarm_disarm", alarm)
+	})
 	coreGroup(t, "switch", "Plugs", "switch.moody")
 	for name, c := range map[string]struct {
 		step, tool, arguments, moves string

@@ -75,6 +75,7 @@ func TestControlEntitiesTogglesAGroupsMembersOnce(t *testing.T) {
 
 func TestControlEntitiesMovesCovers(t *testing.T) {
 	client := connect(t)
+	coreCall(t, "cover.close_cover", garage)
 	client.Done("control_entities", `{"action":"set_position","position":70,"area":"Garage","device_class":"blind"}`)
 	assert.EqualValues(t, 70, attributeOf(t, "cover.garage_blind", "current_position").Int())
 	assert.Equal(t, "closed", stateOf(t, "cover.carport"))

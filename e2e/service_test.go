@@ -87,6 +87,7 @@ func TestEveryAllowedServiceWorks(t *testing.T) {
 		{"vacuum.stop", vacuum, "", "state", "idle"},
 		{"vacuum.locate", vacuum, "", "state", "idle"},
 		{"vacuum.return_to_base", vacuum, "", "state", "returning"},
+		{"weather.get_forecasts", "weather.demo_weather_south", `{"type":"daily"}`, "state", "sunny"},
 		{"timer.start", "timer.tea", `{"duration":"00:10:00"}`, "state", "active"},
 		{"timer.change", "timer.tea", `{"duration":-60}`, "state", "active"},
 		{"timer.pause", "timer.tea", "", "state", "paused"},

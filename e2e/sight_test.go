@@ -31,7 +31,9 @@ var probes = map[string][]any{
 	"query": {"kitchen", "zanzibr", "on", "secret"}, "name": {"Kitchen Group", "get_home_overview"},
 	"area": {"kitchen", "office"}, "area_id": {"kitchen"}, "floor": {"ground_floor"}, "label": {"night"}, "domain": {"light", "script", "sensor"},
 	"identifier": {"Study Hub", "kitchen", "script.report", "automation.secretive", "scene.reading", "input_text.safe_code", "light.kitchen_group", "light.secret_group"},
-	"url_path":   {"secret-board"}, "change_id": {1},
+	"url_path":   {"secret-board"}, "change_id": {1}, "thermostat": {"climate.salon_spare"}, "template": {"{{ states | list }}"},
+	"entity_ids": {[]string{"sensor.leaky"}, []string{"input_text.safe_code"}, []string{"light.kitchen_group", "camera.demo_camera", "zone.home"}},
+	"attribute":  {"password", "source", "latitude", "options"}, "minimal_response": {false},
 	"attributes": {[]string{"all"}}, "service": {"turn_on"}, "target": {object{"entity_id": "light.kitchen_group"}}, "include_disabled": {true},
 }
 
@@ -50,7 +52,7 @@ func callsOf(t *tool.Tool) (calls []string) {
 		least[name] = append(valuesOf(name), map[string]any{"string": "x", "number": 21, "integer": 1, "boolean": true, "array": []string{"x"}, "object": object{}}[kind])[0]
 	}
 	if t.Risk.Writes() {
-		least["confirmed"] = true
+		least["confirmed"] = t.Name != "create_home_assistant_backup" // which tells nothing, and takes long
 	}
 	if t.Edits { // the other tests need the home as it is, and a preview tells as much as a result
 		if least["confirmed"] = false; schema.Get("properties.preview").Exists() {

@@ -84,6 +84,10 @@ func writeConfiguration(dir string, port int) error {
 		return err
 	}
 	filled := bytes.ReplaceAll(template, []byte("PORT"), []byte(strconv.Itoa(port)))
+	filled = bytes.ReplaceAll(filled, []byte("DIR"), []byte(dir))
+	if err := os.Mkdir(filepath.Join(dir, "media"), 0o700); err != nil {
+		return err
+	}
 	return os.WriteFile(filepath.Join(dir, "configuration.yaml"), filled, 0o600)
 }
 

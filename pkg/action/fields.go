@@ -100,6 +100,7 @@ var fields = map[string]map[string]field{
 		"enqueue":         {passive: true},
 		"source":          choice("source_list", "source"),
 	},
+	"nest":   {"duration": {passive: true}},
 	"valve":  {"position": number(percent, "current_position", 2)},
 	"vacuum": {"fan_speed": choice("fan_speed_list", "fan_speed")},
 	"remote": {"activity": choice("activity_list", "current_activity")},

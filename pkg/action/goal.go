@@ -175,6 +175,9 @@ func (g Goal) serviceReached(now *home.State) (reached, decided bool) {
 	if g.action.Domain == "scene" {
 		return false, false // its state is when it was last used
 	}
+	if g.action.Name() == "nest.set_fan_timer" {
+		return now.Text("fan_mode") == "on", true
+	}
 	tilt, _ := now.Number("current_tilt_position")
 	switch g.action.Service {
 	case "turn_on":

@@ -9,6 +9,7 @@ var activityEntries = table{
 	"activity.none":  {"Nothing is on record here. Each call of a connected client shows up on this page.", "Hier ist nichts verzeichnet. Jeder Aufruf eines verbundenen Clients erscheint auf dieser Seite."},
 
 	"change.title":      {"Change {1}", "Änderung {1}"},
+	"change.details":    {"Details", "Details"},
 	"change.diff":       {"What would change", "Was sich ändern würde"},
 	"change.undo":       {"Undo", "Rückgängig"},
 	"change.undone":     {"Undone", "Rückgängig gemacht"},

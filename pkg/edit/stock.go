@@ -19,6 +19,18 @@ const parallelReads = 4
 func (e *Editor) Running(ctx context.Context, whole *home.View) ([]*Document, error) {
 	ctx, cancel := context.WithTimeout(ctx, e.Timing.Read)
 	defer cancel()
+	stock, err := e.Loaded(ctx, whole)
+	if err != nil {
+		return nil, err
+	}
+	dashboards, err := e.dashboards(ctx)
+	return slices.DeleteFunc(append(stock, dashboards...), func(d *Document) bool { return d.Config == nil }), err
+}
+
+// Loaded is Running without the dashboards. A config that Core does not give is nil.
+func (e *Editor) Loaded(ctx context.Context, whole *home.View) ([]*Document, error) {
+	ctx, cancel := context.WithTimeout(ctx, e.Timing.Read)
+	defer cancel()
 	var editions []haconfig.Edition
 	var stock []*Document
 	for entity := range whole.Known("automation", "script") {
@@ -43,8 +55,7 @@ func (e *Editor) Running(ctx context.Context, whole *home.View) ([]*Document, er
 		entity := whole.Entity(item.EntityID)
 		stock = append(stock, &Document{Ref: RefOf(entity), Name: entity.ID, Entity: entity, Config: item.Config})
 	}
-	dashboards, err := e.dashboards(ctx)
-	return slices.DeleteFunc(append(stock, dashboards...), func(d *Document) bool { return d.Config == nil }), err
+	return stock, nil
 }
 
 func (e *Editor) dashboards(ctx context.Context) (all []*Document, err error) {

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode"
@@ -64,6 +65,12 @@ func (x *Index) SearchAny(query string, keep func(doc int) bool) []int {
 	// Words as short as "a" and "to" would match nearly everything.
 	slots := x.slots(slices.DeleteFunc(slices.Clone(runs), func(r run) bool { return len(r.text) < 3 || r.text == "the" }))
 	x.addTyposToUnmatched(slots)
+	// A word that many documents have says little about which one is meant.
+	for _, s := range slots {
+		for i, f := range s.fillers {
+			s.fillers[i].quality = max(1, 2*f.quality/int16(1+bits.Len(uint(len(f.term.postings))/2))) //nolint:gosec // at most 65
+		}
+	}
 	return x.best(x.tally(slots, x.titled(runs)), keep)
 }
 

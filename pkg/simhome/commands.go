@@ -7,7 +7,10 @@ import (
 	"slices"
 )
 
-const statesTopic = "states"
+const (
+	statesTopic = "states"
+	userID      = "hearthgate"
+)
 
 type command struct {
 	ID        int      `json:"id"`
@@ -22,7 +25,8 @@ type command struct {
 		Entities []string `json:"entity_id"`
 	} `json:"target"`
 
-	fields map[string]json.RawMessage
+	fields  map[string]json.RawMessage
+	context string
 }
 
 func (c *command) UnmarshalJSON(text []byte) error {
@@ -60,12 +64,18 @@ func (h *Home) handle(s *socket, c *command) {
 	case !slices.Contains(h.faults.Unanswered, c.Type):
 		s.reply(c, result, refused)
 	}
+	for _, event := range h.answers[c.Type].events {
+		s.send(Object{"id": c.ID, "type": "event", "event": event})
+	}
 	if c.Type == "subscribe_entities" {
 		s.send(Object{"id": c.ID, "type": "event", "event": Object{"a": h.snapshot()}})
 	}
 }
 
 func (h *Home) run(s *socket, c *command) (any, *refusal) {
+	if fixed, has := h.answers[c.Type]; has {
+		return fixed.result, nil
+	}
 	switch c.Type {
 	case "supported_features":
 		s.coalesce.Store(true)
@@ -73,7 +83,7 @@ func (h *Home) run(s *socket, c *command) (any, *refusal) {
 		s.topics[c.ID] = c.EventType
 	case "subscribe_entities":
 		s.topics[c.ID] = statesTopic
-	case "config_entries/subscribe":
+	case "config_entries/subscribe", "unsubscribe_events":
 	case "get_config":
 		return h.config(), nil
 	case "get_services":
@@ -106,6 +116,9 @@ func (h *Home) run(s *socket, c *command) (any, *refusal) {
 			return result, refused
 		}
 		if result, known := h.runRegistries(c); known {
+			return result, nil
+		}
+		if result, known := h.runRecorder(c); known {
 			return result, nil
 		}
 		return nil, &refusal{"unknown_command", "Unknown command."}

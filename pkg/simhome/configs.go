@@ -75,7 +75,7 @@ func (h *Home) runFrontend(c *command) (result any, refused *refusal, known bool
 	path := cmp.Or(c.text("url_path"), c.text("dashboard_id"), "lovelace")
 	switch c.Type {
 	case "auth/current_user":
-		return Object{"is_admin": true}, nil, true
+		return Object{"id": userID, "is_admin": true}, nil, true
 	case "validate_config", "blueprint/list":
 		return Object{}, nil, true
 	case "trace/list", "lovelace/resources":

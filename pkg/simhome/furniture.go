@@ -89,6 +89,8 @@ func (h *Home) furnish() {
 	} {
 		h.Put(e)
 	}
+	h.inventYesterday("sensor.living_room_temperature", 20.5, 1.5)
+	h.inventYesterday("sensor.bedroom_temperature", 18, 1.2)
 }
 
 // grow adds devices of five entities each, twenty devices to a room.

@@ -33,6 +33,7 @@ type Entity struct {
 	Config string
 
 	changed, updated float64
+	past             []change
 }
 
 // Call is a service call that the home received.
@@ -53,11 +54,15 @@ type Home struct {
 	resumed    chan struct{} // non-nil while stalled
 	calls      []Call
 	commands   int
+	calling    *command // while its service runs
+	answers    map[string]answer
+	idle       [][2]string // services that do nothing
 }
 
 // New makes the demo's home, and adds generated rooms until it has at least size entities.
 func New(size int) *Home {
 	h := &Home{entities: map[string]*Entity{}, registries: map[string][]Object{}, dashboards: map[string]json.RawMessage{}, sockets: map[*socket]struct{}{}}
+	h.answers = usualAnswers()
 	h.furnish()
 	h.grow(size)
 	return h
@@ -90,6 +95,7 @@ func (h *Home) put(e Entity) {
 	e.changed = now()
 	e.updated = e.changed
 	h.entities[e.ID] = &e
+	h.record(&e)
 	h.fire("entity_registry_updated", Object{"entity_id": e.ID})
 	h.publish(statesTopic, Object{"a": Object{e.ID: e.compressed()}})
 }
@@ -160,6 +166,7 @@ func (h *Home) set(e *Entity, state string, attributes Object) {
 	if state != e.State {
 		e.State, e.changed = state, e.updated
 		plus = Object{"a": added, "s": state, "lc": e.changed}
+		h.record(e)
 	}
 	h.publish(statesTopic, Object{"c": Object{e.ID: Object{"+": plus, "-": Object{"a": removed}}}})
 }

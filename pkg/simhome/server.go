@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -70,6 +71,8 @@ func (s *Server) route(w http.ResponseWriter, request *http.Request) {
 		_ = json.NewEncoder(w).Encode(Object{"state": cmp.Or(faults.State, "RUNNING")})
 	case config != nil && request.Header.Get("Authorization") == "Bearer "+s.Token:
 		s.serveConfig(w, request, config[1], config[2])
+	case strings.HasPrefix(request.URL.Path, "/api/calendars/"):
+		_ = json.NewEncoder(w).Encode([]Object{})
 	case request.URL.Path != "/api/websocket" && request.URL.Path != "/core/websocket":
 		http.NotFound(w, request)
 	default:

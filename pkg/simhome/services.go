@@ -2,7 +2,9 @@ package simhome
 
 import (
 	"encoding/json"
+	"maps"
 	"math"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -147,7 +149,18 @@ func (h *Home) describeServices() Object {
 		}
 		domains[domain] = described
 	}
+	for _, service := range h.idle {
+		described, _ := domains[service[0]].(Object)
+		domains[service[0]] = merged(described, Object{service[1]: Object{}})
+	}
 	return domains
+}
+
+func merged(a, b Object) Object {
+	both := Object{}
+	maps.Copy(both, a)
+	maps.Copy(both, b)
+	return both
 }
 
 func runScript(h *Home, script *Entity, _ Object) {
@@ -183,10 +196,12 @@ func (h *Home) callService(c *command) (any, *refusal) {
 		return nil, &refusal{"not_found", "Service " + c.Domain + "." + c.Service + " not found."}
 	}
 	h.calls = append(h.calls[max(0, len(h.calls)-999):], Call{c.Domain + "." + c.Service, c.Target.Entities, c.Data})
+	h.calling, c.context = c, strconv.Itoa(h.commands)
+	defer func() { h.calling = nil }()
 	for _, id := range c.Target.Entities {
 		if e := h.entities[id]; e != nil && e.State != "unavailable" && !h.faults.Deaf {
 			s.apply(h, e, c.Data)
 		}
 	}
-	return Object{"context": Object{"id": "0"}}, nil
+	return Object{"context": Object{"id": c.context}}, nil
 }

@@ -101,6 +101,12 @@ func (c *Call) Rendered(value *haconfig.Node) *haconfig.Node {
 	return shown
 }
 
+// Await waits, as Act does, for states to show something. It reports whether they did.
+func (c *Call) Await(ctx context.Context, shown func() bool) bool {
+	c.runner.parts.Mirror.Await(ctx, c.runner.Timing.Observe, shown)
+	return shown()
+}
+
 // Demand has the owner approve something that the call's effects do not show. Call it before Act.
 func (c *Call) Demand(concern guard.Concern) { c.demanded = append(c.demanded, concern) }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
+	"hearthgate/pkg/fault"
 	"hearthgate/pkg/grant"
 	"hearthgate/pkg/mcpclient/mcptest"
 	"hearthgate/pkg/server/servertest"
@@ -30,6 +31,23 @@ func matchFile(t *testing.T, path, want string) {
 	assert.Equal(t, string(stored), want, "if this is meant, and breaks no client, run: go test ./pkg/tools -update")
 }
 
+// wholeHome has something for every tool.
+func wholeHome() *simhome.Home {
+	sim := simhome.New(0)
+	for _, domain := range strings.Fields("calendar remote schedule todo tts vacuum valve weather") {
+		sim.Put(simhome.Entity{ID: domain + ".one", State: "on", Attributes: simhome.Object{"supported_features": 1}})
+	}
+	sim.Put(simhome.Entity{ID: "sensor.probe", State: "54", Entry: simhome.Object{"platform": "meater"}})
+	sim.Offer("nest", "set_fan_timer")
+	sim.Offer("cast", "show_lovelace_view")
+	sim.Answer("weather/subscribe_forecast", nil, simhome.Object{"forecast": []simhome.Object{}})
+	sim.Answer("render_template", nil, simhome.Object{"result": []any{}})
+	sim.Answer("todo/item/list", simhome.Object{"items": []simhome.Object{}})
+	sim.Answer("backup/config/info", simhome.Object{})
+	sim.Answer("backup/agents/info", simhome.Object{"agents": []simhome.Object{{"agent_id": "backup.local"}}})
+	return sim
+}
+
 // published is every tool as tools/list shows it, in either listing.
 func published(t *testing.T, rig *servertest.Rig) map[string]gjson.Result {
 	t.Helper()
@@ -42,7 +60,7 @@ func published(t *testing.T, rig *servertest.Rig) map[string]gjson.Result {
 }
 
 func TestEachToolMatchesItsSnapshot(t *testing.T) {
-	rig := servertest.Start(t, simhome.New(0))
+	rig := servertest.Start(t, wholeHome())
 	listed := published(t, rig)
 	var files []string
 	for _, tool := range rig.Server.Runner.Registry().Tools() {
@@ -74,7 +92,7 @@ func TestEverySchemaIsInTheDialectThatAllClientsAccept(t *testing.T) {
 			}
 		}
 	}
-	for name, tool := range published(t, servertest.Start(t, simhome.New(0))) {
+	for name, tool := range published(t, servertest.Start(t, wholeHome())) {
 		check(name, tool.Get("inputSchema"))
 		assert.Less(t, len(tool.Get("inputSchema").Raw), 4000, name)
 		assert.Len(t, tool.Get("annotations").Map(), 5, "%s needs a title and all four hints", name)
@@ -82,12 +100,15 @@ func TestEverySchemaIsInTheDialectThatAllClientsAccept(t *testing.T) {
 }
 
 func TestRequiredMeansRequired(t *testing.T) {
-	rig := servertest.Start(t, simhome.New(0))
+	rig := servertest.Start(t, wholeHome())
 	for name, tool := range published(t, rig) {
-		message := rig.Try(name, `{}`).Get("error.message").Str
+		failure := rig.Try(name, `{}`).Get("error")
+		message := failure.Get("message").Str
 		if required := tool.Get("inputSchema.required.0").Str; required != "" {
 			assert.Contains(t, message, required+" is required", name)
-		} else {
+		} else if name == "clean_vacuum_rooms" { // a schema in this dialect cannot ask for one of two
+			assert.Contains(t, message, "room_names or room_ids")
+		} else if failure.Get("code").Str != string(fault.ConfirmationRequired) {
 			assert.Empty(t, message, name)
 		}
 	}
@@ -102,7 +123,7 @@ func TestListings(t *testing.T) {
 
 	assert.Subset(t, names(rig.Client), []string{"get_state", "control_entities", "find_tools", "call_read_tool", "call_write_tool", "call_destructive_tool"})
 	assert.NotContains(t, names(rig.Client), "control_lock")
-	assert.Equal(t, []string{"get_home_overview", "search_entities", "list_entities", "get_state", "list_areas", "find_tools", "call_read_tool"},
+	assert.Equal(t, []string{"get_home_overview", "search_entities", "list_entities", "get_state", "list_areas", "get_history", "explain_change", "find_tools", "call_read_tool"},
 		names(rig.As(grant.Compact, grant.Read)))
 	assert.NotContains(t, rig.As(grant.Compact, grant.Read).OK("find_tools", `{}`).Raw, "turn_on")
 
@@ -114,20 +135,28 @@ func TestListings(t *testing.T) {
 }
 
 func TestFindToolsUnderstandsPlainRequests(t *testing.T) {
-	rig := servertest.Start(t, simhome.New(0))
+	rig := servertest.Start(t, wholeHome())
 	for query, want := range map[string]string{
-		"lock the front door":         "control_lock",
-		"send a message to my phone":  "send_mobile_notification",
-		"which devices are offline":   "get_system_health",
-		"thermostat eco preset":       "set_climate_preset_mode",
-		"list_services":               "list_services",
-		"make a new automation":       "create_automation",
-		"why did my automation fail":  "get_trace",
-		"add a card to a dashboard":   "update_dashboard",
-		"move a lamp to another area": "update_entity",
-		"undo that":                   "undo_change",
-		"pres buton":                  "press_button",
-		"choose an option in a menu?": "select_entity_option",
+		"lock the front door":           "control_lock",
+		"send a message to my phone":    "send_mobile_notification",
+		"which devices are offline":     "get_system_health",
+		"thermostat eco preset":         "set_climate_preset_mode",
+		"list_services":                 "list_services",
+		"make a new automation":         "create_automation",
+		"why did my automation fail":    "get_trace",
+		"add a card to a dashboard":     "update_dashboard",
+		"move a lamp to another area":   "update_entity",
+		"will it rain tomorrow":         "get_weather_forecast",
+		"add milk to the shopping list": "add_todo_item",
+		"move my dentist appointment":   "update_calendar_event",
+		"how much energy last month":    "get_long_term_statistics",
+		"vacuum the kitchen":            "clean_vacuum_rooms",
+		"announce that dinner is ready": "speak_text",
+		"change the heating schedule":   "update_thermostat_schedule",
+		"is my backup working":          "get_backup_status",
+		"undo that":                     "undo_change",
+		"pres buton":                    "press_button",
+		"choose an option in a menu?":   "select_entity_option",
 	} {
 		assert.Contains(t, mcptest.Texts(rig.OK("find_tools", `{"query":"`+query+`"}`).Get("tools.#.name")), want, query)
 	}

@@ -2,9 +2,16 @@ http:
   server_host: 127.0.0.1
   server_port: PORT
 
+# In a container, the default is a folder outside the home.
+homeassistant:
+  media_dirs:
+    local: DIR/media
+
 config:
 demo:
 energy:
+history:
+logbook:
 mobile_app:
 testhome:
 recorder:
@@ -71,6 +78,10 @@ rest_command:
     url: http://127.0.0.1:PORT/api/webhook/planted-secret-webhook
     method: post
 
+schedule:
+  quiet_hours:
+    name: Quiet Hours
+    sunday: [{ from: "22:00:00", to: "24:00:00", data: { level: 2 } }]
 counter:
   coffees:
 timer:

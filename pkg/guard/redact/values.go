@@ -106,6 +106,9 @@ func (l Lens) Message(text string) string {
 	return text
 }
 
+// Prose masks a text that people wrote.
+func (l Lens) Prose(text string) string { return Text(l.Message(l.withoutPositions(text))) }
+
 // Rendered masks the values of password helpers, in a text that a template may have put them in.
 func (l Lens) Rendered(text string) string {
 	for e := range l.Home.Entities("input_text", "text") {

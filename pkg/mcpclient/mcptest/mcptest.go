@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
@@ -81,6 +82,25 @@ func (c *Client) Listed() gjson.Result {
 	encoded, err := json.Marshal(list.Tools)
 	require.NoError(c.t, err)
 	return gjson.ParseBytes(encoded)
+}
+
+// Instructions is what the server told the client about itself.
+func (c *Client) Instructions() string { return c.session.InitializeResult().Instructions }
+
+// Prompts gives the text of each prompt by its name, with one value for every argument.
+func (c *Client) Prompts(value string) map[string]string {
+	c.t.Helper()
+	list, err := c.session.ListPrompts(c.t.Context(), nil)
+	require.NoError(c.t, err)
+	texts := map[string]string{}
+	for _, prompt := range list.Prompts {
+		got, err := c.session.GetPrompt(c.t.Context(), &mcp.GetPromptParams{Name: prompt.Name, Arguments: map[string]string{prompt.Arguments[0].Name: value}})
+		require.NoError(c.t, err)
+		content, isText := got.Messages[0].Content.(*mcp.TextContent)
+		require.True(c.t, isText)
+		texts[prompt.Name] = content.Text
+	}
+	return texts
 }
 
 // Texts gives a JSON list as texts.

@@ -5,6 +5,8 @@ import (
 	"context"
 
 	"hearthgate/pkg/action"
+	"hearthgate/pkg/fault"
+	"hearthgate/pkg/home"
 	"hearthgate/pkg/tool"
 )
 
@@ -33,6 +35,10 @@ func Family() tool.Family {
 		}, func(ctx context.Context, call *tool.Call, in presetInput) (tool.Outcome, error) {
 			return setMode(ctx, call, in.Target, "preset_mode", in.Mode)
 		}),
+		tool.New(tool.Spec{
+			Name: "set_nest_fan_timer", Title: "Run a Nest's fan for a time", Risk: tool.Write, Needs: []string{"nest.set_fan_timer"},
+			Doc: "Runs a Nest thermostat's fan for some minutes.",
+		}, setNestFanTimer),
 	}}
 }
 
@@ -57,4 +63,21 @@ func setMode(ctx context.Context, call *tool.Call, target tool.Target, kind, mod
 		return tool.Outcome{}, err
 	}
 	return call.Act(ctx, action.On(e, "set_"+kind, action.Data{kind: mode}))
+}
+
+type fanTimerInput struct {
+	tool.Target
+	Minutes int `json:"duration_minutes" min:"1" max:"720"`
+}
+
+func setNestFanTimer(ctx context.Context, call *tool.Call, in fanTimerInput) (tool.Outcome, error) {
+	e, err := call.Home.Resolve(in.EntityID, "climate")
+	if err != nil {
+		return tool.Outcome{}, err
+	}
+	if e.Entry.Platform != "nest" {
+		return tool.Outcome{}, fault.Invalid("%s is no Nest thermostat.", e.ID).WithHint("set_climate_fan_mode sets any thermostat's fan.")
+	}
+	duration := map[string]int{"minutes": in.Minutes}
+	return call.Act(ctx, action.Action{Domain: "nest", Service: "set_fan_timer", Entities: []*home.Entity{e}, Data: action.Data{"duration": duration}})
 }

@@ -66,6 +66,14 @@ func Family() tool.Family {
 			Doc: "Sounds or silences a siren.",
 		}, controlSiren),
 		tool.New(tool.Spec{
+			Name: "control_valve", Title: "Control a valve", Risk: tool.Destructive, Idempotent: true, Needs: []string{"valve"},
+			Doc: "Opens or shuts a water or gas valve. It stays open until it is closed.",
+		}, controlValve),
+		tool.New(tool.Spec{
+			Name: "control_remote", Title: "Use a remote", Risk: tool.Write, Needs: []string{"remote"},
+			Doc: "Switches a remote control or starts its activity, or presses keys on a TV.",
+		}, controlRemote),
+		tool.New(tool.Spec{
 			Name: "send_mobile_notification", Title: "Notify a phone", Risk: tool.Write,
 			Doc: "Sends a push notification message to a phone that has the Home Assistant app. Links are paths within Home Assistant.",
 		}, sendNotification),

@@ -51,5 +51,9 @@ func Family() tool.Family {
 			Name: "get_system_health", Title: "System health", Risk: tool.Read,
 			Doc: "Shows which devices are broken or offline: unavailable entities by integration, and integrations that failed to load.",
 		}, systemHealth),
+		tool.New(tool.Spec{
+			Name: "render_template", Title: "Render a template", Risk: tool.Read, WholeHome: true,
+			Doc: "Renders a Jinja template against the home's states, to try it out.",
+		}, renderTemplate),
 	}}
 }

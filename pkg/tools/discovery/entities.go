@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"hearthgate/pkg/fault"
 	"hearthgate/pkg/guard/redact"
 	"hearthgate/pkg/home"
 	"hearthgate/pkg/tool"
@@ -58,8 +59,28 @@ func listEntities(_ context.Context, call *tool.Call, in listEntitiesInput) (ent
 	if list.Total == 0 {
 		list.Note = whatToTry(call.Home, filter, "Nothing matches all of the filters. Drop one, or use search_entities.")
 	}
-	list.Note = tool.Sentences(list.Note, tool.UnassignedNote(call.Home.Unassigned(filter)))
+	list.Note = tool.Sentences(list.Note, alsoRunning(call.Home, filter), tool.UnassignedNote(call.Home.Unassigned(filter)))
 	return list, err
+}
+
+// alsoRunning keeps "what is on" from missing what is on under another word.
+func alsoRunning(v *home.View, filter home.Filter) string {
+	if !strings.EqualFold(filter.State, "on") {
+		return ""
+	}
+	asked := filter.Domains
+	filter.State, filter.Domains = "", []string{"climate", "lawn_mower", "media_player", "vacuum", "water_heater"}
+	var running []string
+	for _, e := range v.Select(filter) {
+		resting := []string{"on", "off", "standby", "idle", "paused", "docked", "error", home.Unavailable, home.Unknown}
+		if !slices.Contains(resting, e.State().Value) && (len(asked) == 0 || slices.Contains(asked, e.Domain)) {
+			running = append(running, e.ID+" ("+e.State().Value+")")
+		}
+	}
+	if len(running) == 0 {
+		return ""
+	}
+	return "Also running: " + fault.List(running) + "."
 }
 
 type searchInput struct {

@@ -14,10 +14,13 @@ from homeassistant.core import (
     callback,
 )
 from homeassistant.helpers import config_validation as cv
+from homeassistant.helpers import issue_registry as ir
 from homeassistant.helpers.typing import ConfigType
 
 from .furnish import create_devices, furnish
 from .layout import DOMAIN, ENTITIES
+from .past import backdate
+from .vendors import add_vendors
 
 CONFIG_SCHEMA = cv.empty_config_schema(DOMAIN)
 PLATFORMS = sorted({spec.entity_id.split(".")[0] for spec in ENTITIES})
@@ -51,7 +54,27 @@ async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
         hass.services.async_register(
             DOMAIN, handler.__name__, handler, supports_response=SupportsResponse.ONLY
         )
+    hass.services.async_register(DOMAIN, "backdate", backdate)
+    await add_vendors(hass)
+    raise_repairs(hass)
     return True
+
+
+def raise_repairs(hass: HomeAssistant) -> None:
+    """Raise two repairs that Core has words for."""
+    for key, severity in (
+        ("deprecated_yaml", ir.IssueSeverity.CRITICAL),
+        ("integration_not_found", ir.IssueSeverity.ERROR),
+    ):
+        ir.async_create_issue(
+            hass,
+            "homeassistant",
+            f"test_{key}",
+            is_fixable=False,
+            severity=severity,
+            translation_key=key,
+            translation_placeholders={"domain": "acme", "integration_title": "Acme"},
+        )
 
 
 async def async_setup_entry(hass: HomeAssistant, entry: ConfigEntry) -> bool:

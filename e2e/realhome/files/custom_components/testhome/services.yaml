@@ -7,3 +7,4 @@ misbehave:
     delay: {}
     fails: {}
 calls:
+backdate:
