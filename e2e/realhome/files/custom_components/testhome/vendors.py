@@ -3,8 +3,8 @@
 Where Core ships an integration, a call is held to that one's services.yaml.
 """
 
-from datetime import timedelta
 import logging
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
