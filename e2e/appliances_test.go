@@ -78,11 +78,14 @@ func TestRemotes(t *testing.T) {
 		return `{"entity_id":"Blaster","action":"send_command","device":"` + device + `","command":"` + command + `"}`
 	}
 	client.Fails("control_remote", send("tv", "b64:JgBQAAAB"), fault.Forbidden, "raw")
-	client.Fails("control_remote", send("garage", "power"), fault.ApprovalRequired, "door")
-	client.Fails("control_remote", send("box", "open"), fault.ApprovalRequired, "door")
+	for _, c := range [][2]string{{"garage", "power"}, {"box", "open"}, {"box", "up"}, {"liftmaster", "chamberlain_open"}, {"box", "back_open"}, {"tor_1", "on"}} {
+		client.Fails("control_remote", send(c[0], c[1]), fault.ApprovalRequired, "door")
+	}
 	assert.Zero(t, commands())
-	client.OK("control_remote", send("tv", "volume_up"))
-	assert.EqualValues(t, 1, commands())
+	for _, c := range [][2]string{{"tv", "volume_up"}, {"salon_tv", "down"}, {"Epson Projector", "PowerOn"}, {"outdoor speaker", "KEY_MUTE"}} {
+		client.OK("control_remote", send(c[0], c[1]))
+	}
+	assert.EqualValues(t, 4, commands())
 }
 
 func TestACookingProbesOldReadingIsNull(t *testing.T) {

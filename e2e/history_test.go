@@ -99,6 +99,9 @@ func TestABareTimeIsTheHomes(t *testing.T) {
 	assert.Equal(t, got.Raw, client.OK("get_history", `{"entity_ids":"sensor.august","start_time":"2026-08-07T02:00:00Z","end_time":"2026-08-07T00:00:00-04:00"}`).Raw)
 	assert.Equal(t, "2026-08-07T04:00:00+02:00", client.OK("get_history", `{"entity_ids":["sensor.august"],"start_time":"2026-08-07T04:00:00"}`).Get("entities.0.rows.0.0").Str)
 
+	assert.Contains(t, client.OK("get_history", `{"entity_ids":["sensor.august"],"start_time":"2026-08-07T04:00:00"}`).Get("cut").Str, "short of now")
+	client.Fails("get_history", `{"entity_ids":["sensor.august"],"start_time":"-60d"}`, fault.InvalidArgument, "31 days")
+	client.Fails("get_logbook", `{"start_time":"-7d"}`, fault.InvalidArgument, "2 days", "31 days")
 	client.Fails("get_history", `{"entity_ids":["sensor.august","sensor.agust"]}`, fault.NotFound, "sensor.august")
 	client.Fails("get_history", `{"entity_ids":["sensor.august"],"start_time":"07/08/2026"}`, fault.InvalidArgument, "start_time")
 	client.Fails("get_history", `{"entity_ids":["sensor.august"],"start_time":"tomorrow"}`, fault.InvalidArgument, "future")
@@ -211,6 +214,7 @@ func TestStatisticsOfATemperatureAreInTheHomesUnit(t *testing.T) {
 		importHours(t, thermometer, inParis(t, "2026-10-24 00:00"), 73, func(hour int) object { return object{"mean": 10, "min": 10 - hour, "max": 10 + hour} })
 		got := connect(t).OK("get_long_term_statistics", `{"statistic_ids":["sensor.cellar"],"start_time":"2026-10-25"}`).Get("statistics.0")
 		assert.Equal(t, []any{unit, of(10), of(-38), of(58), []any{"start", "mean", "min", "max"}}, got.Get("[unit,mean,min.value,max.value,columns]").Value())
+		assert.Equal(t, "2026-10-25", got.Get("max.at").Str)
 	})
 }
 
@@ -267,4 +271,28 @@ func TestAChangeIsTracedToItsClientPersonScriptOrDevice(t *testing.T) {
 	assert.Equal(t, "device", client.OK("explain_change", `{"entity_id":"binary_sensor.contact"}`).Get("cause").Str)
 	assert.Equal(t, "unknown", client.OK("explain_change", `{"entity_id":"binary_sensor.contact","before":"-1h"}`).Get("cause").Str)
 	client.Fails("explain_change", `{"entity_id":"input_text.safe_code","state":"a guess"}`, fault.Forbidden)
+}
+
+func TestASlowMoveIsTracedToItsStartAndAnAttributeToNobody(t *testing.T) {
+	client := editor(t)
+	const window = "cover.hall_window" // it moves by 10 each second
+	coreCall(t, "climate.set_hvac_mode", "climate.nest", object{"hvac_mode": "off"})
+	coreCall(t, "climate.set_hvac_mode", "climate.nest", object{"hvac_mode": "heat"})
+	move, end := "cover.open_cover", "open"
+	if attributeOf(t, window, "current_position").Int() > 50 {
+		move, end = "cover.close_cover", "closed"
+	}
+	coreCall(t, move, window)
+	eventually(t, "it has got there", func() bool { return stateOf(t, window) == end })
+	letHearthgateCatchUp(t)
+	assert.Regexp(t, `^\["person",\["It had been \w+ing since \S+","`+move+` was called by Owner`, client.OK("explain_change", `{"entity_id":"`+window+`"}`).Get("[cause,because]").Raw)
+	coreCall(t, "cover.set_cover_position", window, object{"position": 50})
+
+	coreSave(t, "automation", "warmer", `{"triggers":{"trigger":"state","entity_id":"climate.nest","attribute":"temperature"},"actions":{"action":"light.toggle","entity_id":"light.corner"}}`)
+	before := stateOf(t, "light.corner")
+	client.Done("call_service", serviceCall("climate.set_temperature", "climate.nest", `{"temperature":13.5}`))
+	eventually(t, "it has run", func() bool { return stateOf(t, "light.corner") != before })
+	letHearthgateCatchUp(t)
+	assert.Regexp(t, `^\["automation.\w+ ran[^"]+","climate.nest had been heat[^"]+attribute[^"]+"\]$`, client.OK("explain_change", `{"entity_id":"light.corner"}`).Get("because").Raw)
+	assert.Contains(t, client.OK("explain_change", `{"entity_id":"climate.nest"}`).Get("note").Str, "attributes changed later")
 }

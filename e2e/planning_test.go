@@ -106,9 +106,22 @@ func TestOneEventOfASeriesIsChangedWithoutTheOthers(t *testing.T) {
 	client.Done("update_calendar_event", `{`+one(1)+`,"summary":"Glass"}`)
 	client.Done("delete_calendar_event", `{`+one(0)+`,"confirmed":true}`)
 	client.Done("delete_calendar_event", `{`+one(4)+`,"and_following":true,"confirmed":true}`)
-	client.Done("update_calendar_event", `{`+one(2)+`,"and_following":true,"summary":"Paper"}`)
+	client.Fails("update_calendar_event", `{`+one(2)+`,"and_following":true,"summary":"Paper"}`, fault.ConfirmationRequired, "come back")
+	client.Done("update_calendar_event", `{`+one(2)+`,"and_following":true,"summary":"Paper","confirmed":true}`)
 	assert.Equal(t, `[["Glass","2026-10-19T07:00:00+02:00"],["Paper","2026-10-26T07:00:00+01:00"],["Paper","2026-11-02T07:00:00+01:00"]]`,
 		eventsInCore(t, "2026-10-01", "2026-12-31").Get("#.[summary,start.dateTime]").Raw)
+}
+
+func TestASeriesMovesToAnotherWeekdayOnlyWithItsRule(t *testing.T) {
+	integrate(t, "local_calendar", object{"calendar_name": "Family"})
+	client := newClient(t)
+	client.Done("create_calendar_event", `{"entity_id":"Family","summary":"Yoga","start_time":"2026-10-05T07:00","rrule":"FREQ=WEEKLY;COUNT=4;BYDAY=MO"}`)
+	second := client.OK("get_calendar_events", `{"entity_id":"Family","start_time":"2026-10-12"}`).Get("events.0")
+	move := `{"entity_id":"Family","uid":` + second.Get("uid").Raw + `,"recurrence_id":` + second.Get("recurrence_id").Raw + `,"start_time":"2026-10-13","and_following":true,"confirmed":true`
+	client.Fails("update_calendar_event", move+`}`, fault.InvalidArgument, "rrule")
+	client.Done("update_calendar_event", move+`,"rrule":"FREQ=WEEKLY;COUNT=4;BYDAY=TU"}`)
+	assert.Equal(t, `["2026-10-05T07:00:00+02:00","2026-10-13T07:00:00+02:00","2026-10-20T07:00:00+02:00","2026-10-27T07:00:00+01:00"]`,
+		eventsInCore(t, "2026-10-01", "2026-12-31").Get("#.start.dateTime").Raw)
 }
 
 func TestAnEventOrAnItemThatWouldUnlockWaitsForTheOwner(t *testing.T) {
@@ -155,6 +168,9 @@ func TestToDoItems(t *testing.T) {
 	client.Fails("remove_todo_item", `{`+chores+`,"item":"taxes"}`, fault.ConfirmationRequired, "Taxes")
 	client.Done("remove_todo_item", `{`+chores+`,"item":"taxes","confirmed":true}`)
 	assert.Equal(t, `[["Milk","needs_action","2027-01-02"]]`, inCore())
+
+	client.Done("update_todo_item", `{`+chores+`,"item":"Milk","clear":["due"]}`)
+	assert.Equal(t, `[["Milk","needs_action"]]`, inCore())
 
 	client.Done("add_todo_item", `{"item":"Eggs"}`)
 	assert.Equal(t, "Eggs", coreCommand(t, object{"type": "todo/item/list", "entity_id": "todo.shopping_list"}).Get("items.0.summary").Str, "the default list")

@@ -113,9 +113,35 @@ func TestTheOwnersOwnScheduleIsFoundAndKept(t *testing.T) {
 	client.Done("update_thermostat_schedule", `{"thermostat":"Nest","entries":[{"days":["Monday"],"start_time":"06:00","end_time":"24:00","temperature":21}]}`)
 	client.Done("update_temperature_preset", `{"preset":"sleep","temperature":16}`)
 	week := helperIn(t, "schedule", "upstairs")
-	assert.Equal(t, `[["06:00:00",16,"low"],["24:00:00",21]]`, week.Get("monday.#.[to,data.temperature,data.fan]").Raw)
+	assert.Equal(t, `[["06:00:00",16,"low"],["24:00:00",21,"low"]]`, week.Get("monday.#.[to,data.temperature,data.fan]").Raw)
 	assert.Equal(t, `[[16,"low"]]`, week.Get("tuesday.#.data.[temperature,fan]").Raw)
 	assert.Len(t, entitiesOf(t, "automation"), 1)
+}
+
+func TestAScheduleThatWorksInAnotherWayIsNeitherRewrittenNorRivalled(t *testing.T) {
+	client := editor(t)
+	day := []object{{"from": "00:00:00", "to": "24:00:00", "data": object{"target_temp": 17}}}
+	coreCommand(t, object{"type": "schedule/create", "name": "Comfy", "monday": day})
+	t.Cleanup(func() { coreCommand(t, object{"type": "schedule/delete", "schedule_id": "comfy"}) })
+	const update = `{"thermostat":"Nest","entries":[{"days":["all"],"start_time":"06:00","end_time":"22:00","temperature":21}]}`
+	follow := func(trigger, thermostats, temperature string) {
+		coreSave(t, "automation", "own_way", `{"alias":"Own way","triggers":{"trigger":"state","entity_id":"`+trigger+`"},
+			"actions":{"action":"climate.set_temperature","target":{"entity_id":[`+thermostats+`]},"data":{"temperature":"`+temperature+`"}}}`)
+	}
+	for _, temperature := range []string{"{{ state_attr('schedule.comfy', 'target_temp') | float(12) }}", "{{ 21 if is_state('schedule.comfy', 'on') else 16 }}", "19"} {
+		follow("schedule.comfy", `"climate.nest"`, temperature)
+		client.Fails("update_thermostat_schedule", update, fault.Conflict, "automation.own_way")
+		assert.Contains(t, client.OK("get_thermostat_schedule", `{"thermostat":"Nest"}`).Get("note").Str, "schedule.comfy")
+	}
+	follow("input_boolean.guests", `"climate.nest"`, "19")
+	assert.Contains(t, client.OK("update_thermostat_schedule", update[:len(update)-1]+`,"preview":true}`).Get("warnings").Raw, "automation.own_way")
+	follow("schedule.comfy", `"climate.nest","climate.heatpump"`, "{{ trigger.to_state.attributes.temperature }}")
+	assert.Contains(t, client.OK("update_thermostat_schedule", update[:len(update)-1]+`,"preview":true}`).Get("warnings").Raw, "climate.heatpump")
+
+	addRule(t, "hide", "automation.own_way")
+	client.Fails("update_thermostat_schedule", update, fault.Conflict, "not shown")
+	assert.Len(t, entitiesOf(t, "automation"), 1)
+	assert.JSONEq(t, `{"target_temp":17}`, helperIn(t, "schedule", "comfy").Get("monday.0.data").Raw)
 }
 
 func TestANestsFanTimer(t *testing.T) {

@@ -3,10 +3,13 @@ package simhome
 import (
 	"context"
 	"slices"
+	"time"
 )
 
 // Faults is how the home misbehaves. The zero value is a healthy home.
 type Faults struct {
+	// RecorderLag is how long a change takes to be recorded.
+	RecorderLag time.Duration
 	// Status answers every request with this HTTP status, as a proxy does while Core is down.
 	Status int
 	// DropAfterAuth closes each socket after auth_ok, as the Supervisor does when it cannot reach Core.

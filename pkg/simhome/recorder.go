@@ -41,7 +41,7 @@ func (c *command) seconds(field string) float64 {
 
 // runRecorder keeps states alone: a row has the attributes of now.
 func (h *Home) runRecorder(c *command) (result any, known bool) {
-	start, end := c.seconds("start_time"), c.seconds("end_time")
+	start, end := c.seconds("start_time"), min(c.seconds("end_time"), now()-h.faults.RecorderLag.Seconds())
 	switch c.Type {
 	case "history/history_during_period":
 		histories := Object{}

@@ -96,7 +96,11 @@ type Window struct {
 }
 
 // Span is a stretch of time. Its end is not in it.
-type Span struct{ Start, End time.Time }
+type Span struct {
+	Start, End time.Time
+	// cut is set if it ends early, as it may be no longer.
+	cut bool
+}
 
 // Reach is how a tool fills in and bounds a Window.
 type Reach struct {
@@ -124,16 +128,16 @@ func (w Window) Span(now time.Time, reach Reach) (span Span, err error) {
 		end.Time = DayAfter(end.Time, 1) // "until tomorrow", and "from a day to that day", mean the whole of it
 	}
 	latest := OnTheClock(asWall(start.Time).AddDate(0, 0, reach.Most), now.Location())
-	switch span = (Span{start.Time, end.Time}); {
+	switch span = (Span{Start: start.Time, End: end.Time}); {
 	case w.Start == "" && reach.Past:
-		return Span{end.AddDate(0, 0, -reach.Usual), end.Time}.upTo(now, w)
+		return Span{Start: end.AddDate(0, 0, -reach.Usual), End: end.Time}.upTo(now, w)
 	case w.End != "":
 	case start.IsDay:
 		span.End = DayAfter(start.Time, 1)
 	case !reach.Past:
 		span.End = start.AddDate(0, 0, reach.Usual)
-	case now.After(latest):
-		span.End = latest
+	case now.After(latest.Add(time.Hour)) && !relative.MatchString(strings.ToLower(strings.TrimSpace(w.Start))): // "-7d" plainly means up to now
+		span.End, span.cut = latest, true
 	}
 	if reach.Past {
 		if span, err = span.upTo(now, w); err != nil {
@@ -163,9 +167,14 @@ func (s Span) upTo(now time.Time, asked Window) (Span, error) {
 type Covered struct {
 	Start string `json:"start"`
 	End   string `json:"end"`
+	Cut   string `json:"cut,omitempty"`
 }
 
 // Covered puts the span with the home's offset.
 func (s Span) Covered() Covered {
-	return Covered{s.Start.Format(time.RFC3339), s.End.Format(time.RFC3339)}
+	covered := Covered{Start: s.Start.Format(time.RFC3339), End: s.End.Format(time.RFC3339)}
+	if s.cut {
+		covered.Cut = "The window may be no longer, so it stops short of now. For what followed, pass its end as start_time."
+	}
+	return covered
 }

@@ -2,6 +2,7 @@ package tools_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -24,4 +25,19 @@ func TestARecorderThatRefusesIsNotAnEmptyPast(t *testing.T) {
 	rig.Fails("get_history", `{"entity_ids":["Hall Light"]}`, fault.Unavailable)
 	rig.Fails("explain_change", `{"entity_id":"Hall Light"}`, fault.Unavailable)
 	rig.Fails("get_logbook", `{}`, fault.Unavailable)
+}
+
+func TestAChangeThatIsNotRecordedYetIsAwaitedOrSaid(t *testing.T) {
+	rig := servertest.Start(t, simhome.New(0))
+	rig.Home.Set("light.hall", "on", nil)
+	rig.Home.Set("light.hall", "off", nil)
+	time.Sleep(time.Second)
+	rig.Home.SetFaults(simhome.Faults{RecorderLag: time.Second})
+	rig.Done("turn_on", `{"entity_id":"Hall Light"}`)
+	assert.Equal(t, "on", rig.OK("get_history", `{"entity_ids":["Hall Light"]}`).Get("entities.0.rows.@reverse.0.1").Str)
+	rig.Done("turn_off", `{"entity_id":"Hall Light"}`)
+	assert.Equal(t, "client", rig.OK("explain_change", `{"entity_id":"Hall Light","state":"on"}`).Get("cause").Str)
+
+	rig.Home.SetFaults(simhome.Faults{RecorderLag: time.Hour})
+	assert.Contains(t, rig.OK("get_logbook", `{"entity_ids":["Hall Light"]}`).Get("note").Str, "not recorded yet")
 }

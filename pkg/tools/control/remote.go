@@ -22,12 +22,19 @@ type remoteInput struct {
 }
 
 var (
-	keyName = regexp.MustCompile(`^[\pL\pN][\pL\pN _+/.-]{0,39}$`)
-	rawCode = regexp.MustCompile(`(?i)^(?:0x)?[0-9a-f ]{6,}$`)
+	keyName  = regexp.MustCompile(`^[\pL\pN][\pL\pN _+/.-]{0,39}$`)
+	rawCode  = regexp.MustCompile(`(?i)^(?:0x)?[0-9a-f ]{6,}$`)
+	notInKey = regexp.MustCompile(`[^\pL\pN]`)
 	// mediaKey is what any television's remote has.
-	mediaKey = regexp.MustCompile(`^(?:key_?)?(?:power|on|off|mute|play|pause|menu|home|back|ok|select|enter|exit|info|guide|left|right|next|previous|` +
-		`source|input|hdmi|vol|volume|ch|channel|forward|rewind|\d)`)
-	aboutEntrance = regexp.MustCompile(`garage|gate|door|lock|alarm|shutter|tor\b|tür|porte|portail|puerta|cancello|poort`)
+	mediaKey = regexp.MustCompile(`^(?:key)?(?:power|on|off|toggle|mute|play|pause|menu|home|back|ok|select|enter|exit|info|guide|left|right|next|previous|` +
+		`source|input|hdmi|forward|rewind|\d|(?:vol|volume|ch|channel|dpad)(?:up|down|plus|minus)?)+$`)
+	// An awning's or a gate's remote has these too.
+	sharedKey = regexp.MustCompile(`^(?:key)?(?:up|down|stop)$`)
+	screen    = regexp.MustCompile(`\b(?:tv|television|projector|receiver|soundbar|fernseher|beamer)\b`)
+
+	aboutEntrance = regexp.MustCompile(`garage|gate|door|lock|alarm|shutter|barrier|driveway|tor\b|tür|porte|portail|puerta|cancello|poort`)
+	// lookalike is the words that only happen to hold one of those.
+	lookalike = regexp.MustCompile(`outdoor|indoor|navigat\w*|clock\w*|projector|monitor|ventilator|radiator|selector|evaporator`)
 )
 
 // learns is the feature of a remote that sends whatever radio or infrared signals it was taught.
@@ -58,8 +65,12 @@ func controlRemote(ctx context.Context, call *tool.Call, in remoteInput) (tool.O
 	}
 	// What a signal does is the receiver's secret, and some receivers are garage doors.
 	words := strings.TrimSpace(in.Device + " " + strings.Join(in.Commands, ", ") + in.Activity)
-	isUnusual := func(command string) bool { return !mediaKey.MatchString(strings.ToLower(command)) }
-	if aboutEntrance.MatchString(strings.ToLower(words)) || e.State().Supports(learns) && slices.ContainsFunc(in.Commands, isUnusual) {
+	plain := func(text string) string { return notInKey.ReplaceAllString(strings.ToLower(text), " ") }
+	isUnusual := func(command string) bool {
+		key := strings.ReplaceAll(plain(command), " ", "")
+		return !mediaKey.MatchString(key) && (!sharedKey.MatchString(key) || !screen.MatchString(plain(in.Device)))
+	}
+	if aboutEntrance.MatchString(lookalike.ReplaceAllString(plain(words), " ")) || e.State().Supports(learns) && slices.ContainsFunc(in.Commands, isUnusual) {
 		call.Demand(guard.Transmits(e, words))
 	}
 	return call.Act(ctx, a)

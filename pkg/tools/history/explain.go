@@ -34,8 +34,10 @@ type explanation struct {
 const (
 	// recorderLag is how long Core may take to record a change. It announces that by no event.
 	recorderLag = 7 * time.Second
-	keptDays    = 10
-	maxChain    = 3
+	// mostLag is when a change that is still not recorded is taken never to be.
+	mostLag  = time.Minute
+	keptDays = 10
+	maxChain = 3
 )
 
 func explainChange(ctx context.Context, call *tool.Call, in explainInput) (out explanation, err error) {
@@ -61,31 +63,53 @@ func explainChange(ctx context.Context, call *tool.Call, in explainInput) (out e
 	}
 	ctx, cancel := context.WithTimeout(ctx, wholeAnswer)
 	defer cancel()
-	change, found, err := awaitChange(ctx, call, e, strings.TrimSpace(in.State), until)
+	behind, err := awaitRecorder(ctx, call, e, until)
+	if err != nil {
+		return out, err
+	}
+	change, found, err := lastChange(ctx, call, e.ID, strings.TrimSpace(in.State), until)
 	if out = (explanation{EntityID: e.ID, Cause: "unknown"}); err != nil || !found {
 		out.Note = fmt.Sprintf("No such change is in the logbook for the %d days before. Home Assistant may not record this entity, and a change of an attribute alone is not logged.", keptDays)
-		if e.State().Text("unit_of_measurement")+e.State().Text("state_class") != "" && e.Domain == "sensor" {
+		if !isLogged(e) && e.Domain == "sensor" {
 			out.Cause, out.Note = "device", "It measures something, and its integration reports the values. get_history has them."
 		}
 		return out, err
 	}
 	out.State, out.At = change.what(call), call.Home.Time(change.at())
+	switch now := e.State(); {
+	case behind:
+		out.Note = fmt.Sprintf("This is not its last change. Home Assistant has not yet recorded the one at %s: ask again shortly.", call.Home.Time(now.LastChanged()))
+	case now != nil && in.Before == "" && in.State == "" && now.LastUpdated().Sub(now.LastChanged()) > time.Second:
+		out.Note = fmt.Sprintf("Its attributes changed later, last at %s. Home Assistant does not log why.", call.Home.Time(now.LastUpdated()))
+	}
 	x := explainer{&people{call: call}, &out}
 	out.Cause, err = x.trace(ctx, change, maxChain)
 	return out, err
 }
 
-// awaitChange is lastChange, once Core has recorded the change that the mirror already shows.
-func awaitChange(ctx context.Context, call *tool.Call, e *home.Entity, state string, until time.Time) (change happening, found bool, err error) {
+// isFresh is true of an entity whose last change, within a span, may not be recorded yet.
+func isFresh(e *home.Entity, span tool.Span) bool {
 	now := e.State()
-	for {
-		change, found, err = lastChange(ctx, call, e.ID, state, until)
-		isDue := now != nil && now.LastChanged().Before(until) && (state == "" || strings.EqualFold(state, now.Value)) && e.State().Text("state_class") == ""
-		if err != nil || !isDue || found && now.LastChanged().Sub(change.at()) < time.Millisecond || time.Since(now.LastChanged()) > recorderLag {
-			return change, found, err
+	return now != nil && time.Since(now.LastChanged()) < mostLag && !now.LastChanged().Before(span.Start) && now.LastChanged().Before(span.End)
+}
+
+// isLogged is false of what measures.
+func isLogged(e *home.Entity) bool {
+	return e.Domain != "sensor" && e.Domain != "counter" || e.Domain == "sensor" && e.State().Text(unitKey)+e.State().Text("state_class") == ""
+}
+
+// awaitRecorder waits for Core to record the change that the mirror already shows, and reports whether it still has not.
+func awaitRecorder(ctx context.Context, call *tool.Call, e *home.Entity, until time.Time) (behind bool, err error) {
+	if !isFresh(e, tool.Span{End: until}) || !isLogged(e) {
+		return false, nil
+	}
+	for changed := e.State().LastChanged(); ; {
+		recorded, err := happenings(ctx, call, tool.Span{Start: changed.Add(-time.Millisecond), End: until}, tool.Arguments{"entity_ids": []string{e.ID}})
+		if err != nil || len(recorded) > 0 || time.Since(changed) > recorderLag {
+			return len(recorded) == 0, err
 		}
 		if !tool.Pause(ctx, 250*time.Millisecond) {
-			return change, found, ctx.Err()
+			return true, ctx.Err()
 		}
 	}
 }
@@ -104,6 +128,8 @@ func lastChange(ctx context.Context, call *tool.Call, id, state string, until ti
 	}
 	return change, false, nil
 }
+
+var underWay = []string{"opening", "closing", "locking", "unlocking", "arming", "disarming", "returning"}
 
 type explainer struct {
 	*people
@@ -149,6 +175,17 @@ func (x explainer) trace(ctx context.Context, h happening, depth int) (cause str
 	case h.Event != "":
 		x.say("It came of the event %s.", said(x.call, home.Text(h.Event)))
 		return "service", nil
+	}
+	// A slow move ends after Core has forgotten who asked for it.
+	if !slices.Contains(underWay, string(*h.State)) {
+		before, found, err := lastChange(ctx, x.call, h.EntityID, "", h.at())
+		if err != nil {
+			return "", err
+		}
+		if found && slices.Contains(underWay, string(*before.State)) && before.When < h.When {
+			x.say("It had been %s since %s.", *before.State, v.Time(before.at()))
+			return x.trace(ctx, before, depth)
+		}
 	}
 	if depth == maxChain {
 		x.say("Nothing in Home Assistant asked for it: the device or its integration reported it, as after a wall switch or another app.")
@@ -207,6 +244,10 @@ func (x explainer) traceEarlier(ctx context.Context, id string, until time.Time,
 	change, found, err := lastChange(ctx, x.call, id, "", until.Add(time.Millisecond))
 	if !found {
 		return err
+	}
+	if until.Sub(change.at()) > time.Second {
+		x.say("%s had been %s since %s, so an attribute changed, or the trigger waited.", id, change.what(x.call), x.call.Home.Time(change.at()))
+		return nil
 	}
 	x.say("%s became %s at %s.", id, change.what(x.call), x.call.Home.Time(change.at()))
 	_, err = x.trace(ctx, change, depth-1)

@@ -106,6 +106,14 @@ func getLogbook(ctx context.Context, call *tool.Call, in logbookInput) (out logb
 	if out.Total == 0 {
 		out.Note = "Nothing is logged. Sensors that measure are never in the logbook: get_history has them."
 	}
+	if slices.ContainsFunc(ids, func(id string) bool {
+		e := call.Home.Entity(id)
+		return e != nil && isFresh(e, span) && isLogged(e) && !slices.ContainsFunc(all, func(h happening) bool {
+			return h.EntityID == id && e.State().LastChanged().Sub(h.at()) < time.Millisecond
+		})
+	}) {
+		out.Note = tool.Sentences(out.Note, "A change of the last minute is not recorded yet.")
+	}
 	return out, err
 }
 

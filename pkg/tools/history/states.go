@@ -147,6 +147,13 @@ func (r *recording) read(ctx context.Context, span tool.Span) (series, error) {
 			}
 		}
 	}
+	if last := len(s.points) - 1; last >= 0 && !needsAttributes && isFresh(r.entity, span) {
+		now := r.entity.State()
+		if p, _ := r.pointOf(recorded{State: home.Text(now.Value)}); now.LastChanged().After(s.points[last].at) && p.value != s.points[last].value {
+			p.at = now.LastChanged()
+			s.points = append(s.points, p)
+		}
+	}
 	if state := r.entity.State(); !found && state != nil && state.JSON(r.attribute) == "" {
 		var keys []string
 		for key := range state.Attributes() {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"hearthgate/pkg/fault"
 	"hearthgate/pkg/home"
@@ -198,10 +199,10 @@ func (in statisticsInput) tell(v *home.View, s statistic, buckets []bucket, amon
 	}
 	for _, b := range slices.Backward(buckets) {
 		if b.Min != nil && *b.Min == *whole.Min {
-			told.Min = &reading{*rounded(*b.Min, 4), v.Time(b.start())}
+			told.Min = &reading{*rounded(*b.Min, 4), in.name(v, b)}
 		}
 		if b.Max != nil && *b.Max == *whole.Max {
-			told.Max = &reading{*rounded(*b.Max, 4), v.Time(b.start())}
+			told.Max = &reading{*rounded(*b.Max, 4), in.name(v, b)}
 		}
 	}
 	if in.Summary {
@@ -225,6 +226,12 @@ func (in statisticsInput) tell(v *home.View, s statistic, buckets []bucket, amon
 		told.Note = tool.Sentences(told.Note, fmt.Sprintf("Reduced: each row is %d periods. Changes are added up, and extremes kept.", together))
 	}
 	return told
+}
+
+// name is no more exact than the period, or an extreme would seem to have come at midnight.
+func (in statisticsInput) name(v *home.View, b bucket) string {
+	layout := map[string]string{"day": time.DateOnly, "week": "week of " + time.DateOnly, "month": "2006-01", "year": "2006"}[in.Period]
+	return b.start().In(v.Location()).Format(cmp.Or(layout, time.RFC3339))
 }
 
 // circularMean is Core's mean_type for an angle, whose means cannot be averaged.

@@ -41,6 +41,9 @@ func (in eventFields) over(e event, now time.Time) (event, error) {
 		if e.start, err = tool.ParseMoment("start_"+kind, start, now); err != nil {
 			return e, err
 		}
+		if kind == "time" && e.start.IsDay && !was.start.IsDay && !was.start.IsZero() && in.EndTime == "" { // another day, at the same hour
+			e.start, _ = tool.ParseMoment("", spell(e.start)+was.start.Format("T15:04:05"), now) // both parts are our own
+		}
 		switch length := was.end.Sub(was.start.Time); {
 		case e.start.IsDay && was.start.IsDay:
 			e.end = tool.Moment{Time: tool.DayAfter(e.start.Time, int(length.Round(24*time.Hour).Hours()/24)), IsDay: true}
@@ -206,7 +209,25 @@ type updateInput struct {
 	which
 	Summary string `json:"summary,omitempty" max:"200"`
 	eventFields
-	Clear []string `json:"clear,omitempty" max:"2" jsonschema:"description, location."`
+	Clear     []string `json:"clear,omitempty" max:"2" jsonschema:"description, location."`
+	Rule      string   `json:"rrule,omitempty" max:"200" jsonschema:"With and_following. COUNT is of the whole series."`
+	Confirmed bool     `json:"confirmed,omitempty" jsonschema:"For and_following, once the user has agreed."`
+}
+
+// clearSeries stops what Core would do to a series without a word.
+func (in updateInput) clearSeries(was, next event) error {
+	switch {
+	case was.RecurrenceID == "":
+	case !in.Following && in.Rule != "":
+		return fault.Invalid("One event of a series has no rrule of its own.").WithHint("Add and_following.")
+	case !in.Following:
+	case in.Rule == "" && strings.Contains(was.Rule, "BY") && was.start.Format(time.DateOnly) != next.start.Format(time.DateOnly):
+		return fault.Invalid("The series' rule, %s, would keep it on its old days.", fault.Quote(was.Rule)).WithHint("Pass an rrule for the new ones.")
+	case !in.Confirmed:
+		return fault.New(fault.ConfirmationRequired, "This rewrites the series from %s on. Events of it that were changed or deleted one by one may be reset or come back. Nothing was done yet.", was.Start).
+			WithHint("If the user agrees, repeat the call with confirmed: true.")
+	}
+	return nil
 }
 
 func updateEvent(ctx context.Context, call *tool.Call, in updateInput) (out eventOutcome, err error) {
@@ -214,7 +235,7 @@ func updateEvent(ctx context.Context, call *tool.Call, in updateInput) (out even
 	if err != nil {
 		return out, err
 	}
-	if in.Summary == "" && in.eventFields == (eventFields{}) && len(in.Clear) == 0 {
+	if in.Summary+in.Rule == "" && in.eventFields == (eventFields{}) && len(in.Clear) == 0 {
 		return out, fault.Invalid("Say what to change.")
 	}
 	was, err := in.find(ctx, call, calendar)
@@ -233,8 +254,12 @@ func updateEvent(ctx context.Context, call *tool.Call, in updateInput) (out even
 		}
 		*field = ""
 	}
-	if e.Summary = cmp.Or(in.Summary, was.Summary); e.isLike(was) {
+	e.Summary, e.Rule = cmp.Or(in.Summary, was.Summary), cmp.Or(strings.TrimPrefix(in.Rule, "RRULE:"), was.Rule)
+	if e.isLike(was) && e.Rule == was.Rule {
 		return eventOutcome{Status: "unchanged", Event: was.shown(call, 300)}, nil
+	}
+	if err := in.clearSeries(was, e); err != nil {
+		return out, err
 	}
 	fields := e.wire()
 	for _, name := range in.Clear {
@@ -248,8 +273,13 @@ func updateEvent(ctx context.Context, call *tool.Call, in updateInput) (out even
 		return out, err
 	}
 	out = readBack(ctx, call, calendar, e)
-	was.UID, was.RecurrenceID, was.Rule = "", "", ""
-	out.Was = new(was.shown(call, map[bool]int{true: 0, false: 2000}[was.Description == e.Description]))
+	was.UID, was.RecurrenceID = "", ""
+	for old, now := range map[*string]string{&was.Description: e.Description, &was.Rule: e.Rule} {
+		if *old == now {
+			*old = ""
+		}
+	}
+	out.Was = new(was.shown(call, 2000))
 	return out, nil
 }
 

@@ -196,6 +196,7 @@ type changeInput struct {
 	Rename string `json:"rename,omitempty" max:"500"`
 	Status string `json:"status,omitempty" enum:"needs_action,completed"`
 	details
+	Clear []string `json:"clear,omitempty" max:"2" jsonschema:"due, description."`
 }
 
 func updateItem(ctx context.Context, call *tool.Call, in changeInput) (out itemOutcome, err error) {
@@ -213,6 +214,14 @@ func updateItem(ctx context.Context, call *tool.Call, in changeInput) (out itemO
 			data[key] = value
 		}
 	}
+	for _, name := range in.Clear {
+		key := map[string]string{"description": "description", "due": "due_date", "due_date": "due_date", "due_datetime": "due_date"}[name]
+		if key == "" {
+			return out, fault.Invalid("clear takes due and description, and not %s.", fault.Quote(name))
+		} else if err == nil {
+			data[key] = nil
+		}
+	}
 	switch {
 	case err != nil:
 		return out, err
@@ -227,7 +236,8 @@ func updateItem(ctx context.Context, call *tool.Call, in changeInput) (out itemO
 		}
 		now := after[i].shown(call)
 		for key, shown := range map[string]string{"rename": after[i].Summary, "status": now.Status, "description": after[i].Description, "due_date": now.Due, "due_datetime": now.Due} {
-			if wanted, given := data[key].(string); given && search.Key(wanted) != search.Key(shown) {
+			value, given := data[key]
+			if wanted, _ := value.(string); given && search.Key(wanted) != search.Key(shown) {
 				return after[i], false
 			}
 		}

@@ -1,6 +1,7 @@
 package thermostats
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -79,8 +80,12 @@ func (f family) resume(ctx context.Context, call *tool.Call, in targetInput) (ou
 	if err != nil {
 		return out, err
 	}
+	whyNone := "There is no schedule to go back to. " + setOneUp
+	for _, p := range chosen {
+		whyNone = cmp.Or(p.foreign, whyNone)
+	}
 	if chosen = slices.DeleteFunc(chosen, func(p pair) bool { return p.schedule == nil }); len(chosen) == 0 {
-		return resumed{Status: "unchanged", Note: "There is no schedule to go back to. " + setOneUp}, nil
+		return resumed{Status: "unchanged", Note: whyNone}, nil
 	}
 	var actions []action.Action
 	for i, p := range chosen {

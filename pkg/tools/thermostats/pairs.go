@@ -3,6 +3,7 @@ package thermostats
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,10 +17,14 @@ import (
 // pair is a thermostat with its schedule, and the automation between them. Those two are nil if it has none.
 type pair struct {
 	climate, schedule, automation *home.Entity
+	// foreign says why it must not be given a schedule: it follows one that these tools cannot work with.
+	foreign string
+	// rivals has the other automations that set it.
+	rivals []string
 }
 
 // pairs also finds the schedules that the owner has wired up: any automation that a schedule sets off,
-// and that sets a thermostat from a schedule's attributes.
+// and that sets a thermostat from its temperature attribute.
 func (f family) pairs(ctx context.Context, call *tool.Call) ([]pair, error) {
 	automations, err := f.editor.Loaded(ctx, call.Access().Whole())
 	if err != nil {
@@ -29,13 +34,8 @@ func (f family) pairs(ctx context.Context, call *tool.Call) ([]pair, error) {
 	for climate := range call.Home.Entities("climate") {
 		p := pair{climate: climate}
 		for _, d := range automations {
-			automation := call.Home.Entity(d.Name)
-			if automation == nil || automation.Domain != "automation" || automation.State() == nil {
-				continue
-			}
-			// One that is on wins over one that was left off.
-			if schedule := followedBy(call.Home, d.Config, climate); schedule != nil && (p.automation == nil || p.automation.State().Value != "on") {
-				p.schedule, p.automation = schedule, automation
+			if automation := call.Access().Whole().Entity(d.Name); automation != nil && automation.Domain == "automation" && automation.State() != nil {
+				p.consider(call, automation, d.Config)
 			}
 		}
 		all = append(all, p)
@@ -43,26 +43,56 @@ func (f family) pairs(ctx context.Context, call *tool.Call) ([]pair, error) {
 	return all, nil
 }
 
-func followedBy(v *home.View, automation *haconfig.Node, climate *home.Entity) (schedule *home.Entity) {
-	var setters []*haconfig.Node
+func (p *pair) consider(call *tool.Call, automation *home.Entity, config *haconfig.Node) {
+	setters := settersOf(config, p.climate)
+	if len(setters) == 0 {
+		return
+	}
+	schedule, readsBlocks := followedBy(call.Access().Whole(), config, setters)
+	isOn, shown := automation.State().Value == "on", call.Home.Entity(automation.ID) != nil
+	switch {
+	case schedule == nil:
+		if isOn && shown {
+			p.rivals = append(p.rivals, automation.ID)
+		}
+	case !shown || call.Home.Entity(schedule.ID) == nil:
+		p.foreign = p.climate.ID + " has a schedule that is not shown to this client. The owner can expose it and its automation."
+	case !readsBlocks:
+		if isOn {
+			p.foreign = fmt.Sprintf("%s sets %s by %s, in a way of its own. get_schedule, save_helper and update_automation read and change those.", automation.ID, p.climate.ID, schedule.ID)
+		}
+	case p.automation == nil || p.automation.State().Value != "on": // one that is on wins over one that was left off
+		p.schedule, p.automation = call.Home.Entity(schedule.ID), call.Home.Entity(automation.ID)
+	}
+}
+
+// settersOf gives the data of each step that sets a thermostat's temperature.
+func settersOf(automation *haconfig.Node, climate *home.Entity) (setters []*haconfig.Node) {
 	haconfig.Walk(automation, haconfig.Facts{}, func(step haconfig.Step) {
 		if step.Get("action", "service").String() == "climate.set_temperature" && slices.Contains(step.Mentions(), climate.ID) {
 			setters = append(setters, step.Get("data", "data_template"))
 		}
 	})
-	if len(setters) == 0 {
-		return nil
-	}
+	return setters
+}
+
+var readsTemperature = regexp.MustCompile(`['"]temperature['"]|attributes\.temperature\b`)
+
+// followedBy gives the schedule that sets an automation off, and whether the setters take their temperature from its blocks.
+func followedBy(v *home.View, automation *haconfig.Node, setters []*haconfig.Node) (schedule *home.Entity, readsBlocks bool) {
 	sources := haconfig.NewScope(automation).Sources(setters...)
 	for _, trigger := range haconfig.Triggers(automation) {
 		for _, name := range trigger.Names {
-			if e := v.Entity(name); e != nil && e.Domain == "schedule" && e.State() != nil && strings.Contains(sources, "attr") &&
-				(slices.Contains(slices.Collect(haconfig.Mentions(sources)), name) || schedule == nil && strings.Contains(sources, "trigger.")) {
-				schedule = e
+			e := v.Entity(name)
+			if e == nil || e.Domain != "schedule" || e.State() == nil {
+				continue
+			}
+			if named := slices.Contains(slices.Collect(haconfig.Mentions(sources)), name); named || schedule == nil {
+				schedule, readsBlocks = e, readsTemperature.MatchString(sources) && (named || strings.Contains(sources, "trigger."))
 			}
 		}
 	}
-	return schedule
+	return schedule, readsBlocks
 }
 
 // choose finds the thermostats that ref names: all, one, the one of a schedule, or those of an area.

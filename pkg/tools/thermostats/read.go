@@ -1,6 +1,7 @@
 package thermostats
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -137,9 +138,11 @@ func (f family) list(ctx context.Context, call *tool.Call, in struct{ tool.Curso
 	if err != nil {
 		return out, err
 	}
-	var without []string
+	var without, foreign []string
 	all = slices.DeleteFunc(all, func(p pair) bool {
-		if p.schedule == nil {
+		if p.schedule == nil && p.foreign != "" {
+			foreign = append(foreign, p.foreign)
+		} else if p.schedule == nil {
 			without = append(without, p.climate.ID)
 		}
 		return p.schedule == nil
@@ -148,6 +151,7 @@ func (f family) list(ctx context.Context, call *tool.Call, in struct{ tool.Curso
 	if len(without) > 0 {
 		out.Note = "These have none in Home Assistant: " + fault.List(without) + ". " + setOneUp
 	}
+	out.Note = tool.Sentences(append(foreign[:min(len(foreign), 10)], out.Note)...)
 	return out, err
 }
 
@@ -176,7 +180,7 @@ func (f family) get(ctx context.Context, call *tool.Call, in thermostatInput) (o
 		return out, err
 	}
 	if out = (weekOutput{p.row(), call.Home.TemperatureUnit(p.climate), []entryRow{}, ""}); p.schedule == nil {
-		out.Note = "It has no schedule in Home Assistant, though it may have one of its own. " + setOneUp
+		out.Note = cmp.Or(p.foreign, "It has no schedule in Home Assistant, though it may have one of its own. "+setOneUp)
 		return out, nil
 	}
 	week, err := call.Week(ctx, p.schedule)

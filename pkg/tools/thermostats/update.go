@@ -142,7 +142,7 @@ func (in updateInput) over(call *tool.Call, week *haconfig.Node, climate *home.E
 				if slices.ContainsFunc(given[day], func(other block) bool { return other.from < b.to && b.from < other.to }) {
 					return nil, fault.Invalid("entries[%d] overlaps an earlier one on %s, between %s and %s.", i, day, spellShort(b.from), spellShort(b.to))
 				}
-				given[day], week = append(given[day], b), week.With(day, dayOf(b.laidOver(blocksOf(week, day))))
+				given[day], week = append(given[day], b), week.With(day, dayOf(b.keepingOwnersKeys(blocksOf(week, day)).laidOver(blocksOf(week, day))))
 			}
 		}
 	}
@@ -162,6 +162,9 @@ func (f family) update(ctx context.Context, call *tool.Call, in updateInput) (ed
 		return edit.Result{}, err
 	}
 	plan := edit.Plan{Summary: "update the schedule of " + p.climate.ID, Preview: in.Preview}
+	if plan.Warnings, err = f.sideEffects(ctx, call, p); err != nil {
+		return edit.Result{}, err
+	}
 	if p.schedule == nil {
 		plan.Summary = "set up a schedule for " + p.climate.ID
 		plan.Steps, err = f.setUp(ctx, call, p.climate)
@@ -173,6 +176,9 @@ func (f family) update(ctx context.Context, call *tool.Call, in updateInput) (ed
 	}
 	if plan.Steps[0].After, err = in.over(call, plan.Steps[0].After, p.climate, known); err != nil {
 		return edit.Result{}, err
+	}
+	if keys := ownersKeys(plan.Steps[0].After); len(keys) > 0 {
+		plan.Warnings = append(plan.Warnings, "Its blocks also hold "+fault.List(keys)+". A new block keeps those of the one that it starts in. save_helper changes them.")
 	}
 	if hasGaps(plan.Steps[0].After) {
 		plan.Warnings = append(plan.Warnings, "Some times of the week have no block. The thermostat then stays as it was last set.")
@@ -187,6 +193,26 @@ func (f family) update(ctx context.Context, call *tool.Call, in updateInput) (ed
 		}
 	}
 	return result, err
+}
+
+// sideEffects tells what else a change of this schedule touches, and refuses to make a second one.
+func (f family) sideEffects(ctx context.Context, call *tool.Call, p pair) (warnings []string, err error) {
+	if p.schedule == nil && p.foreign != "" {
+		return nil, fault.New(fault.Conflict, "Nothing was changed, as a second schedule would fight the first.").WithHint("%s", p.foreign)
+	}
+	if p.schedule == nil && len(p.rivals) > 0 {
+		warnings = append(warnings, "These also set it: "+fault.List(p.rivals)+".")
+	}
+	if p.schedule == nil && call.Rules.FollowAssist {
+		warnings = append(warnings, "This client will not see the schedule until the owner exposes it and its automation to Assist.")
+	}
+	all, err := f.pairs(ctx, call)
+	for _, other := range all {
+		if p.schedule != nil && other.schedule == p.schedule && other.climate != p.climate {
+			warnings = append(warnings, other.climate.ID+" follows the same schedule.")
+		}
+	}
+	return warnings, err
 }
 
 func hasGaps(week *haconfig.Node) bool {

@@ -53,6 +53,28 @@ func blocksOf(week *haconfig.Node, day string) (blocks []block) {
 	return blocks
 }
 
+// ourKeys is the part of a block's data that these tools write. An owner's automation may read more.
+var ourKeys = []string{"period", "temperature", "target_temp_low", "target_temp_high", "unit"}
+
+func ownersKeys(week *haconfig.Node) (keys []string) {
+	for _, day := range tool.Days {
+		for _, b := range blocksOf(week, day) {
+			keys = append(keys, b.data.Without(ourKeys...).Keys...)
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+func (b block) keepingOwnersKeys(day []block) block {
+	for _, old := range day {
+		if old.from <= b.from && b.from < old.to {
+			b.data = old.data.Without(ourKeys...).Over(b.data)
+		}
+	}
+	return b
+}
+
 // laidOver puts a block into a day, and cuts back those that it covers.
 func (b block) laidOver(day []block) []block {
 	next := []block{b}
