@@ -154,6 +154,7 @@ func (s *optionStore) settings() control.Settings {
 		PublicURL: known.options.PublicURL, ReadOnly: known.options.ReadOnly, LogLevel: known.options.LogLevel,
 		TrustedProxies: known.options.TrustedProxies, OriginSecret: known.options.OriginSecret, DirectURL: known.direct,
 		RateLimit: &known.options.RateLimit, PageLink: known.pageLink(),
+		OwnersHosts: append([]string{}, known.options.AllowedHosts...),
 		// Other add-ons, such as a proxy, reach us by our own host name.
 		AllowedHosts: slices.Concat(known.options.AllowedHosts, s.coreHosts, []string{known.self.Hostname, known.system.Hostname}),
 	}

@@ -20,9 +20,7 @@ import (
 
 	"hearthgate/addon/channel"
 	"hearthgate/addon/channel/feedtest"
-	"hearthgate/e2e/realhome"
 	"hearthgate/pkg/auth/oauth/oauthtest"
-	"hearthgate/pkg/mcpclient"
 	"hearthgate/pkg/settings/pagetest"
 	"hearthgate/supervisor/supervisortest"
 )
@@ -52,60 +50,51 @@ func TestAddOnPagesInABrowser(t *testing.T) {
 			}
 		}
 	}))
-	textOf := func(selector string) string {
-		t.Helper()
-		text, err := chromedp.Run(browser, chromedp.Text(chromedp.CSS(selector)))
-		require.NoError(t, err)
-		return text
-	}
 
-	owner := coreCommand(t, object{"type": "auth/current_user"}).Get("id").Str
-	_, err := chromedp.Call(browser, network.SetCookie, network.SetCookieParams{Name: supervisortest.SessionCookie, Value: owner, URL: a.PagesURL, Path: "/"})
-	require.NoError(t, err)
+	a.signInToIngress(tab)
 	do(chromedp.Navigate(a.PagesURL))
 	see("Hearthgate is not running")
-	photograph(t, browser, "recovery")
+	tab.inspect("recovery")
 	mend()
 
 	see("Confirm that it is you") // by itself, once the manager's next attempt works
-	photograph(t, browser, "verify")
+	tab.inspect("verify")
 	do(chromedp.SendKeys(chromedp.CSS("[name=code]"), pagetest.CodeIn(a.Log())+"\n"))
+	see("Which one?")
+	tab.inspect("connect")
+	press(`a[href^="connect?client=ChatGPT"]`)
+	see("no address there yet")
+	tab.inspect("connect-no-public-url")
+	press(`a[href^="connect?client=n8n"]`)
 	see("Create token")
 	press("button.primary")
-	see("shown only this once")
-	press("#snippet + button")
+	see("MCP Client Tool")
+	press("#token + button")
 	see("Copied")
-	photograph(t, browser, "token")
-	a.url, a.token = textOf("#address"), textOf("#token")
+	tab.inspect("token-with-steps")
+	a.url, a.token = tab.textOf("#address"), tab.textOf("#token")
 	a.serves(t, versionA)
-	press("a.primary")
-	see("Create token")
-	photograph(t, browser, "connect")
 
-	press(`nav a[href=approvals]`)
-	see("Nothing is waiting")
-	coreCall(t, "lock.lock", door)
-	session, err := mcpclient.Connect(t.Context(), a.url, a.token)
-	require.NoError(t, err)
-	defer session.Close()
-	go session.Call(t.Context(), "control_lock", []byte(unlocking)) //nolint:errcheck // the door tells
-	see("unlock Side Door Lock")                                    // by itself
-	photograph(t, browser, "approvals")
-	press("button[value=approve]")
-	eventually(t, "the door is unlocked", func() bool { return stateOf(t, door) == "unlocked" })
-	for _, page := range [][3]string{
-		{"activity", "nav a[href=activity]", "Held for approval"}, {"rules", "nav a[href=rules]", "Hidden entities"},
-		{"clients", "nav a[href=clients]", "last used"}, {"client", ".rows a", "Calls a minute"},
-	} {
-		see("Hearthgate")
-		press(page[1])
-		see(page[2])
-		photograph(t, browser, page[0])
-	}
+	assert.Equal(t, http.StatusForbidden, oauthtest.NewAgent(t).Do(http.MethodPost, a.url, "", "", "Host", "nas.example.com").Status)
+	do(chromedp.Navigate(a.PagesURL + "connect"))
+	press("form[action=check] button")
+	see("A client can register")
+	tab.inspect("check")
+	press("button[name=allow]")
+	see("Allowed names")
+	assert.Equal(t, http.StatusUnauthorized, oauthtest.NewAgent(t).Do(http.MethodPost, a.url, "", "", "Host", "nas.example.com").Status)
+	assert.Equal(t, []any{"nas.example.com"}, a.Supervisor.Options()["allowed_hosts"])
+	press("details:last-of-type summary")
+	press("form[action=code] button")
+	see("It works once")
+	tab.inspect("code")
+	do(chromedp.Navigate(a.PagesURL + "nowhere"))
+	see("no such page")
+	tab.inspect("problem")
 
 	press(`nav a[href=updates]`)
 	see("Install " + versionB)
-	photograph(t, browser, "updates")
+	tab.inspect("updates")
 	_, release := holdAt(feed, feedtest.Binary)
 	press("button[value=install]")
 	see("Installing " + versionB)
@@ -113,7 +102,7 @@ func TestAddOnPagesInABrowser(t *testing.T) {
 	see("Roll back to " + versionA)
 	a.serves(t, versionB)
 
-	_, err = chromedp.Call(browser, network.DeleteCookies, network.DeleteCookiesParams{Name: supervisortest.SessionCookie, URL: a.PagesURL})
+	_, err := chromedp.Call(browser, network.DeleteCookies, network.DeleteCookiesParams{Name: supervisortest.SessionCookie, URL: a.PagesURL})
 	require.NoError(t, err)
 	see("Your sign-in has expired")
 	before := polls.Load()
@@ -138,12 +127,11 @@ func TestAddOnConsentInABrowserOutlastsAnUpdate(t *testing.T) {
 	tab := openChromium(t)
 	tab.do(chromedp.Navigate(c.Request()))
 	tab.see("Test Client")
-	photograph(t, tab.ctx, "consent-sign-in")
+	tab.inspect("consent-sign-in")
 	tab.press("#sign-in")
-	tab.do(chromedp.SendKeys(chromedp.CSS("input[name=username]"), realhome.Username))
-	tab.do(chromedp.SendKeys(chromedp.CSS("input[name=password]"), realhome.Password+"\r"))
+	tab.signInAtCore()
 	tab.see("What may this client do?")
-	photograph(t, tab.ctx, "consent")
+	tab.inspect("consent")
 	tab.press("input[value=read]")
 	tab.press("button[value=allow]")
 	eventually(t, "the client is called back", func() bool { return len(callbacks) > 0 })

@@ -84,7 +84,7 @@ func (a *addOn) connect(ctx context.Context) (err error) {
 		}
 	}
 	a.owner.Post(ctx, "verify", "code", pagetest.CodeIn(a.Log()))
-	a.url, a.token, err = a.owner.CreateToken(ctx)
+	a.url, a.token, err = a.owner.CreateToken(ctx, "rights", "edit")
 	return err
 }
 
@@ -101,7 +101,7 @@ func startAsAddOn(ctx context.Context, dir string) (*hearthgate, error) {
 	}
 	h.url, h.token, h.owner = a.url, a.token, a.owner
 	h.newToken = func(ctx context.Context, name string, readOnly bool, listing grant.Listing) (string, error) {
-		_, token, err := a.owner.CreateToken(ctx, "name", name, "rights", map[bool]string{true: "read", false: "write"}[readOnly],
+		_, token, err := a.owner.CreateToken(ctx, "name", name, "rights", map[bool]string{true: "read", false: "edit"}[readOnly],
 			"full", map[grant.Listing]string{grant.Full: "on"}[listing])
 		return token, err
 	}

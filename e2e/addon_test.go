@@ -130,6 +130,13 @@ func TestAddOnPagesAreOnlyForAdministratorsThroughIngress(t *testing.T) {
 	// Another administrator gets in, but gives their own proof, and loses the page when deactivated.
 	other := a.browserOf(admin)
 	assert.Equal(t, http.StatusOK, other.Get(t.Context(), "updates").Status)
+	assert.Contains(t, other.Get(t.Context(), "overview").Text(), "Hearthgate is working")
+	for _, page := range []string{"connect", "approvals", "activity", "activity.csv", "rules", "find?q=lamp", "sight", "client", "change?id=1"} {
+		assert.Contains(t, other.Get(t.Context(), page).Text(), "Confirm that it is you", page)
+	}
+	for _, form := range []string{"approvals", "rules", "trust", "cards", "hosts", "client", "secret_url", "passphrase", "code", "phones", "undo", "uninstall"} {
+		assert.Contains(t, other.Post(t.Context(), form).Text(), "Confirm that it is you", form)
+	}
 	_, _, err := other.CreateToken(t.Context())
 	require.ErrorContains(t, err, "403")
 	assert.Equal(t, http.StatusForbidden, other.Post(t.Context(), "channel", "channel", "dev").Status)
@@ -137,9 +144,14 @@ func TestAddOnPagesAreOnlyForAdministratorsThroughIngress(t *testing.T) {
 	assert.Equal(t, http.StatusForbidden, other.Post(t.Context(), "updates", "op", "check").Status)
 	assert.Equal(t, "stable", a.Supervisor.Options()["channel"])
 
+	other.Get(t.Context(), "updates")
+	other.Post(t.Context(), "revoke_all", "sure", "on")
+	_, err = a.ask(t.Context())
+	require.ErrorContains(t, err, "revoked", "shutting clients out needs no second proof")
+
 	claim := http.Header{"X-Remote-User-Id": {admin}, "Hearthgate-User": {admin}}
 	assert.Equal(t, http.StatusForbidden, statusOf(t, "http://"+a.Ingress+"/updates", claim), "another add-on")
-	for _, path := range []string{"/updates", "/connect", "/_ready"} {
+	for _, path := range []string{"/overview", "/updates", "/connect", "/activity.csv", "/sign_in", "/_ready"} {
 		assert.Equal(t, http.StatusNotFound, statusOf(t, a.URL+path, claim), "the clients' port")
 	}
 	coreCommand(t, object{"type": "config/auth/update", "user_id": admin, "is_active": false})

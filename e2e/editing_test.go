@@ -38,7 +38,7 @@ func editor(t *testing.T) *mcptest.Client {
 		tried := map[string]bool{}
 		for _, row := range strings.Split(gate.owner.Get(lasting(t), "activity?kind=write").HTML, "<li")[1:] {
 			_, id, _ := strings.Cut(row, `<button name="id" value="`)
-			if id, _, _ = strings.Cut(id, `"`); id != "" && !tried[id] && strings.Contains(row, t.Name()+":") && !strings.Contains(row, "</strong> undo change ") {
+			if id, _, _ = strings.Cut(id, `"`); id != "" && !tried[id] && strings.Contains(row, t.Name()+":") && !strings.Contains(row, "undo_change") {
 				tried[id] = true
 				gate.owner.Post(lasting(t), "undo", "id", id)
 			}

@@ -24,6 +24,11 @@ func signInAtCore(t *testing.T, browser *oauthtest.Agent, page oauthtest.Answer,
 	link, err := url.Parse(page.Find(`id="sign-in" href="([^"]+)"`))
 	require.NoError(t, err)
 	require.Equal(t, core.URL+"/auth/authorize", link.Scheme+"://"+link.Host+link.Path, page.Body)
+	return followSignIn(t, browser, link, user)
+}
+
+func followSignIn(t *testing.T, browser *oauthtest.Agent, link *url.URL, user string) string {
+	t.Helper()
 	post := func(path string, body object) oauthtest.Answer {
 		text, _ := json.Marshal(body)
 		return browser.Do(http.MethodPost, core.URL+"/auth/login_flow"+path, "application/json", string(text))
@@ -89,6 +94,34 @@ func TestMadeUpCodesSoonStopReachingHomeAssistant(t *testing.T) {
 		statuses = append(statuses, c.Get(c.Root+"/oauth/callback?code=made-up&state="+link.Query().Get("state")).Status)
 	}
 	assert.Equal(t, []int{http.StatusForbidden, http.StatusForbidden, http.StatusTooManyRequests, http.StatusTooManyRequests}, statuses)
+}
+
+func TestTheStandalonePagesTakeAnAdministratorsSignIn(t *testing.T) {
+	root := startOwn(t, t.TempDir()).owner.Root
+	leave := func(browser *oauthtest.Agent, origin string) oauthtest.Answer {
+		return browser.Get(root + "sign_in?next=rules&origin=" + url.QueryEscape(origin))
+	}
+	isIn := func(browser *oauthtest.Agent) bool {
+		return strings.Contains(browser.Get(root+"rules").Body, "Hidden entities")
+	}
+	browser, stranger := oauthtest.NewAgent(t), oauthtest.NewAgent(t)
+	assert.Nil(t, leave(browser, "https://elsewhere.example.com").Location)
+
+	_, err := core.TokenOfNewUser(t.Context(), "gardener")
+	require.NoError(t, err)
+	assert.Contains(t, browser.Get(followSignIn(t, browser, leave(browser, root).Location, "gardener")).Body, "Only an administrator")
+	assert.False(t, isIn(browser))
+
+	callback := followSignIn(t, browser, leave(browser, root).Location, realhome.Username)
+	leave(stranger, root)
+	assert.Contains(t, stranger.Get(callback).Body, "another browser")
+	assert.Equal(t, "rules", browser.Get(callback).Find(`id="onward" href="(\w+)"`))
+	assert.True(t, isIn(browser))
+
+	for _, want := range []string{"did not confirm", "did not confirm", "Use the code"} {
+		assert.Contains(t, stranger.Get(root+"signed_in?code=made-up&state="+leave(stranger, root).Location.Query().Get("state")).Body, want)
+	}
+	assert.False(t, isIn(stranger))
 }
 
 func TestARestartSignsNoClientOut(t *testing.T) {

@@ -52,7 +52,7 @@ func New(ctx context.Context, dir, rootfs, binary string, supervisor *supervisor
 	}
 	rootfs, err := filepath.Abs(rootfs)
 	c := &Container{Supervisor: supervisor, URL: "http://" + ports[0].String(), Ingress: ports[1].String(), dir: dir, rootfs: rootfs, binary: binary, port: ports[0].Port}
-	c.browserSide = httptest.NewServer(supervisortest.Ingress(c.Ingress))
+	c.browserSide = httptest.NewServer(supervisor.Ingress(c.Ingress))
 	c.PagesURL = c.browserSide.URL + supervisortest.IngressPrefix + "/"
 	return c, errors.Join(err, os.MkdirAll(c.Data(), 0o700), os.MkdirAll(filepath.Join(dir, "environment"), 0o700))
 }

@@ -27,7 +27,7 @@ var (
 	ErrLockedOut = errors.New("too many wrong codes")
 )
 
-// Proofs is the second proof of the settings pages: that a visitor can also read our log.
+// Proofs is the second proof of the settings pages: that a visitor can also read our log, or sign in to Home Assistant.
 type Proofs struct {
 	db       *sql.DB
 	announce func(code string)
@@ -89,6 +89,11 @@ func (p *Proofs) Redeem(ctx context.Context, user, code string) (string, error) 
 	if !p.take(user, code) {
 		return "", ErrWrongCode
 	}
+	return p.Issue(ctx, user)
+}
+
+// Issue returns a proof for a user who has been proved in another way.
+func (p *Proofs) Issue(ctx context.Context, user string) (string, error) {
 	proof, now := rand.Text(), time.Now()
 	_, err := p.db.ExecContext(ctx, `DELETE FROM browser_proofs WHERE expires_at <= ?`, now.Unix())
 	if err == nil {

@@ -3,6 +3,7 @@ package catalogue
 // generalEntries is the text of the frame, of Connect and of the add-on's life.
 var generalEntries = table{
 	// The frame
+	"nav.overview":  {"Overview", "Übersicht"},
 	"nav.connect":   {"Connect", "Verbinden"},
 	"nav.clients":   {"Clients", "Clients"},
 	"nav.approvals": {"Approvals", "Freigaben"},
@@ -13,8 +14,11 @@ var generalEntries = table{
 		"Your sign-in has expired. Reload this page to carry on.",
 		"Deine Anmeldung ist abgelaufen. Lade diese Seite neu, um fortzufahren.",
 	},
-	"frame.save":   {"Save", "Speichern"},
-	"frame.cancel": {"Cancel", "Abbrechen"},
+	"frame.save":     {"Save", "Speichern"},
+	"frame.saved":    {"Saved", "Gespeichert"},
+	"frame.skip":     {"Skip to the content", "Zum Inhalt springen"},
+	"frame.no_match": {"Nothing matches. Try a part of its name.", "Nichts gefunden. Versuche einen Teil des Namens."},
+	"frame.cancel":   {"Cancel", "Abbrechen"},
 	"frame.no_home": {
 		"Hearthgate has not loaded your home from Home Assistant yet. Try again shortly.",
 		"Hearthgate hat dein Zuhause noch nicht aus Home Assistant geladen. Versuche es gleich noch einmal.",
@@ -43,13 +47,22 @@ var generalEntries = table{
 
 	// The second proof
 	"verify.title": {"Confirm that it is you", "Bestätige, dass du es bist"},
+	"verify.lead": {
+		"These pages hand out the keys to your home, so they ask once in each browser every 30 days.",
+		"Diese Seiten vergeben die Schlüssel zu deinem Zuhause, daher fragen sie in jedem Browser alle 30 Tage einmal nach.",
+	},
+	"verify.or_code":    {"Or enter a code", "Oder gib einen Code ein"},
+	"verify.continue":   {"Continue", "Weiter"},
+	"verify.stale":      {"That sign-in is out of date, or was begun in another browser. Try again.", "Diese Anmeldung ist veraltet oder wurde in einem anderen Browser begonnen. Versuche es erneut."},
+	"verify.other_user": {"Sign in as the user with whom you opened this page.", "Melde dich als der Benutzer an, mit dem du diese Seite geöffnet hast."},
+	"verify.use_code":   {"Signing in does not work from here just now. Use the code.", "Die Anmeldung geht von hier aus gerade nicht. Verwende den Code."},
 	"verify.addon": {
-		"Hearthgate has written a code to its log. In Home Assistant, open Settings, then this add-on (app), then Log. This browser is then trusted for 30 days.",
-		"Hearthgate hat einen Code in sein Protokoll geschrieben. Öffne in Home Assistant die Einstellungen, dann dieses Add-on (App), dann Protokoll. Diesem Browser wird danach 30 Tage lang vertraut.",
+		"Hearthgate has written a code to its log. In Home Assistant, open Settings, then this add-on (app), then Log.",
+		"Hearthgate hat einen Code in sein Protokoll geschrieben. Öffne in Home Assistant die Einstellungen, dann dieses Add-on (App), dann Protokoll.",
 	},
 	"verify.standalone": {
-		"Hearthgate has written a code to its log, in the terminal where it runs. This browser is then trusted for 30 days.",
-		"Hearthgate hat einen Code in sein Protokoll geschrieben, im Terminal, in dem es läuft. Diesem Browser wird danach 30 Tage lang vertraut.",
+		"Hearthgate has written a code to its log, in the terminal where it runs.",
+		"Hearthgate hat einen Code in sein Protokoll geschrieben, im Terminal, in dem es läuft.",
 	},
 	"verify.code":   {"Code", "Code"},
 	"verify.submit": {"Confirm", "Bestätigen"},
@@ -65,10 +78,13 @@ var generalEntries = table{
 	// Connect
 	"connect.title": {"Connect a client", "Einen Client verbinden"},
 	"connect.lead": {
-		"Each AI client gets its own token, which you can take back at any time.",
-		"Jeder KI-Client bekommt ein eigenes Token, das du jederzeit widerrufen kannst.",
+		"It gets a token: a key of its own, which you can take back at any time.",
+		"Er bekommt ein Token: einen eigenen Schlüssel, den du jederzeit widerrufen kannst.",
 	},
 	"connect.client":           {"Client", "Client"},
+	"connect.pick":             {"Which one?", "Welchen?"},
+	"connect.more":             {"More options", "Weitere Optionen"},
+	"connect.then":             {"Once the client has loaded it, ask: “Which lights are on?”", "Sobald der Client es geladen hat, frage: „Welche Lichter sind an?“"},
 	"connect.other":            {"Another client", "Anderer Client"},
 	"connect.rights":           {"What it may do", "Was er darf"},
 	"connect.rights.read":      {"Look only", "Nur ansehen"},

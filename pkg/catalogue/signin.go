@@ -66,20 +66,20 @@ var signInEntries = table{
 	},
 
 	// Connect
-	"connect.oauth": {"ChatGPT, Claude and other clients that sign in", "ChatGPT, Claude und andere Clients mit Anmeldung"},
+	"connect.oauth": {"Without a token", "Ohne Token"},
 	"connect.oauth.lead": {
-		"These need no token. Add this address in the client as a connector or MCP server. It then opens a page where you sign in and choose its rights.",
-		"Diese brauchen kein Token. Füge diese Adresse im Client als Connector oder MCP-Server hinzu. Er öffnet dann eine Seite, auf der du dich anmeldest und seine Rechte wählst.",
+		"Many clients need only this address, if it starts with https or is on their own machine. They then open a page where you sign in and choose their rights.",
+		"Vielen Clients genügt diese Adresse, wenn sie mit https beginnt oder auf ihrem eigenen Rechner liegt. Sie öffnen dann eine Seite, auf der du dich anmeldest und ihre Rechte wählst.",
 	},
 	"connect.oauth.no_public": {
-		"ChatGPT and Claude on the web call from the internet, so they need an HTTPS address in front of Hearthgate, set as its public URL. The documentation has the steps.",
-		"ChatGPT und Claude im Web rufen aus dem Internet auf und brauchen daher eine HTTPS-Adresse vor Hearthgate, die als öffentliche URL eingetragen ist. Die Schritte stehen in der Dokumentation.",
+		"{1} calls from the internet, and Hearthgate has no address there yet.",
+		"{1} ruft aus dem Internet auf, und dort hat Hearthgate noch keine Adresse.",
 	},
 	"connect.oauth.needs_passphrase": {
-		"Set a passphrase below first. At {1} you could not sign in with Home Assistant: it has no address that a browser there can use.",
-		"Lege zuerst unten eine Passphrase fest. Unter {1} könntest du dich nicht mit Home Assistant anmelden: Es hat keine Adresse, die ein Browser dort nutzen kann.",
+		"At this address you cannot sign in with Home Assistant, as a browser there cannot reach it.",
+		"Unter dieser Adresse kannst du dich nicht mit Home Assistant anmelden, da ein Browser es von dort nicht erreicht.",
 	},
-	"connect.with_token": {"Clients that take a token", "Clients mit Token"},
+	"passphrase.set":     {"Set a passphrase first.", "Lege zuerst eine Passphrase fest."},
 	"connect.secret_url": {"It cannot send a header: put the secret in its address", "Er kann keinen Header senden: das Geheimnis in die Adresse schreiben"},
 	"connect.secret_url.note": {
 		"For clients such as Home Assistant's own. It works only on your network.",
@@ -115,10 +115,20 @@ var signInEntries = table{
 		"Lade die Seite neu, die der Client geöffnet hat, und gib dies dort ein. Er gilt einmal, für 15 Minuten.",
 	},
 
-	"check.title":    {"Connection check", "Verbindungstest"},
-	"check.lead":     {"It does what a client does, and changes nothing.", "Er tut, was ein Client tut, und ändert nichts."},
-	"check.run":      {"Check", "Prüfen"},
-	"check.failures": {"Recent failed sign-ins", "Zuletzt fehlgeschlagene Anmeldungen"},
+	"check.title":        {"Connection check", "Verbindungstest"},
+	"check.lead":         {"It does what a client does, and changes nothing.", "Er tut, was ein Client tut, und ändert nichts."},
+	"check.ok":           {"Works", "Klappt"},
+	"hosts.title":        {"Allowed names", "Erlaubte Namen"},
+	"hosts.refused":      {"Hearthgate was called by the name {1}, which is not allowed.", "Hearthgate wurde unter dem Namen {1} aufgerufen, der nicht erlaubt ist."},
+	"hosts.refused_page": {"A web page at {1} tried to call Hearthgate.", "Eine Webseite unter {1} hat versucht, Hearthgate aufzurufen."},
+	"hosts.only_yours":   {"Allow it only if it is yours. Anyone can cause such an entry.", "Erlaube ihn nur, wenn er dir gehört. Jeder kann so einen Eintrag auslösen."},
+	"hosts.allow":        {"Allow", "Erlauben"},
+	"hosts.allowed":      {"Allowed", "Erlaubt"},
+	"hosts.wrong":        {"That is not a host name.", "Das ist kein Hostname."},
+	"did.allow_host":     {"Name allowed:", "Name erlaubt:"},
+	"did.remove_host":    {"Name no longer allowed:", "Name nicht mehr erlaubt:"},
+	"check.run":          {"Check", "Prüfen"},
+	"check.failures":     {"Recent failed sign-ins", "Zuletzt fehlgeschlagene Anmeldungen"},
 
 	"did.consent":           {"signed in, to", "angemeldet, an"},
 	"did.make_consent_code": {"One-time code made", "Einmalcode erstellt"},

@@ -64,6 +64,8 @@ type Status struct {
 type Settings struct {
 	PublicURL    string   `json:"public_url"`
 	AllowedHosts []string `json:"allowed_hosts"`
+	// OwnersHosts is those of them that the option lists. An older manager leaves it nil.
+	OwnersHosts []string `json:"owners_hosts"`
 	// LANURLs are the server's roots on the LAN. There are none if its port is not published.
 	LANURLs  []string `json:"lan_urls"`
 	ReadOnly bool     `json:"read_only"`

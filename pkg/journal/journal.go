@@ -43,6 +43,7 @@ type Entry struct {
 	Kind    Kind
 	GrantID string
 	Client  string
+	// Tool is, for a sign-in, the host that was refused, if one was.
 	Tool    string
 	Targets string
 	Outcome string

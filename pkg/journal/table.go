@@ -70,6 +70,8 @@ func (j *Journal) prune(ctx context.Context) {
 type Query struct {
 	Kind    Kind
 	GrantID string
+	// Text is looked for in the client, the tool and the targets.
+	Text string
 	// Before continues a list after the entry with this id.
 	Before int64
 	Limit  int
@@ -83,8 +85,21 @@ func (j *Journal) FailedSignIns(ctx context.Context) ([]Entry, error) {
 
 // List returns the newest entries first, those not yet written included.
 func (j *Journal) List(ctx context.Context, q Query) ([]Entry, error) {
-	return j.where(ctx, `?1 IN ('', kind) AND ?2 IN ('', grant_id) AND (?3 = 0 OR (at_ms, id) < (SELECT at_ms, id FROM journal WHERE id = ?3))`,
-		q.Limit, string(q.Kind), q.GrantID, q.Before)
+	return j.where(ctx, `?1 IN ('', kind) AND ?2 IN ('', grant_id) AND (?3 = 0 OR (at_ms, id) < (SELECT at_ms, id FROM journal WHERE id = ?3))
+		AND (?4 = '' OR instr(lower(client || ' ' || tool || ' ' || targets), lower(?4)))`,
+		q.Limit, string(q.Kind), q.GrantID, q.Before, q.Text)
+}
+
+// Tally is how many calls of each kind there were.
+type Tally struct{ Reads, Writes, Refusals int }
+
+// Tally counts the calls from one moment up to another.
+func (j *Journal) Tally(ctx context.Context, from, to time.Time) (t Tally, err error) {
+	j.Flush(ctx)
+	err = j.db.QueryRowContext(ctx, `SELECT coalesce(sum(times) FILTER (WHERE kind = ?), 0), coalesce(sum(times) FILTER (WHERE kind = ?), 0),
+		coalesce(sum(times) FILTER (WHERE kind = ?), 0) FROM journal WHERE at_ms >= ? AND at_ms < ?`,
+		string(Read), string(Write), string(Refusal), from.UnixMilli(), to.UnixMilli()).Scan(&t.Reads, &t.Writes, &t.Refusals)
+	return t, err
 }
 
 // WritesBefore returns the last few writes up to a moment that Core gave a context, the newest first.

@@ -45,19 +45,26 @@ func (s *Server) checkHost(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
+const maxHost = 253
+
 func (s *Server) refuseHost(ctx context.Context, kind, given string) error {
-	description := fmt.Sprintf("The %s %s is not allowed.", kind, fault.Quote(given))
-	if host := edge.HostOf(given); host != "" && host != "null" {
+	description, host := fmt.Sprintf("The %s %s is not allowed.", kind, fault.Quote(given)), edge.HostOf(given)
+	if host == "null" || len(host) > maxHost {
+		host = ""
+	}
+	if host != "" {
 		cure := " If it is yours, start Hearthgate with --allow-host %s, or add it to HEARTHGATE_ALLOW_HOST."
 		if s.link != nil {
 			cure = " If it is yours, add %s to the add-on's option allowed_hosts."
 		}
-		description += fmt.Sprintf(cure, fault.Shorten(host, 253))
+		description += fmt.Sprintf(cure, host)
 	}
 	if at := edge.From(ctx); kind == "host" && at.UntrustedProxy {
 		description += fmt.Sprintf(" The proxy at %s is not among the trusted ones, so its X-Forwarded-Host does not count.", at.Client)
 	}
-	return s.turnAway(ctx, http.StatusForbidden, kind+"_not_allowed", description)
+	code := kind + "_not_allowed"
+	s.Journal.Count(journal.Entry{Kind: journal.SignIn, Tool: host, Targets: edge.From(ctx).Client.String(), Outcome: code, Detail: description})
+	return refuse(http.StatusForbidden, code, description)
 }
 
 // allowKnownPages serves clients that run in a page of an allowed origin.

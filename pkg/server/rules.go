@@ -15,10 +15,10 @@ type rules struct {
 	ignored error
 }
 
-func newRules(settings control.Settings) *rules {
+func newRules(settings control.Settings, storedHosts ...string) *rules {
 	r := &rules{Settings: settings}
 	r.edge, r.ignored = edge.NewPolicy(edge.Config{
-		PublicURL: settings.PublicURL, Hosts: slices.Concat(settings.AllowedHosts, settings.LANURLs),
+		PublicURL: settings.PublicURL, Hosts: slices.Concat(settings.AllowedHosts, settings.LANURLs, storedHosts),
 		TrustedProxies: settings.TrustedProxies, OriginSecret: settings.OriginSecret,
 	})
 	r.PublicURL = r.edge.PublicURL
@@ -27,7 +27,13 @@ func newRules(settings control.Settings) *rules {
 
 // Apply puts settings in force from the next request. An unusable address is left out, and is the error.
 func (s *Server) Apply(settings control.Settings) error {
-	next := newRules(settings)
+	s.hosts.mu.Lock()
+	defer s.hosts.mu.Unlock()
+	return s.apply(settings)
+}
+
+func (s *Server) apply(settings control.Settings) error {
+	next := newRules(settings, s.hosts.stored...)
 	before := s.rules.Swap(next)
 	s.Runner.SetReadOnly(settings.ReadOnly)
 	s.Runner.SetRateLimit(settings.CallsPerMinute())

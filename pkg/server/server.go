@@ -68,6 +68,7 @@ type Server struct {
 	consent   *consent.Pages
 	formKey   []byte
 	link      *control.Link
+	hosts     *ownersHosts
 	rules     atomic.Pointer[rules]
 	log       *slog.Logger
 	closers   []func() error
@@ -96,6 +97,9 @@ func New(ctx context.Context, options Options) (*Server, error) {
 func (s *Server) assemble(ctx context.Context, options Options) error {
 	db, err := s.openData(ctx, options.DataDir)
 	if err != nil {
+		return err
+	}
+	if s.hosts, err = openHosts(ctx, s, db); err != nil {
 		return err
 	}
 	core := hass.NewClient(options.Core)

@@ -77,7 +77,11 @@ func (p *Pages) renderApprovals(w http.ResponseWriter, r *http.Request, status i
 	phones, err := p.Companion.AllPhones(ctx)
 	data.PhonesUnknown = err != nil
 	for _, phone := range phones {
-		data.Phones = append(data.Phones, phoneRow{phone, !rules.OnlyPhones || slices.Contains(rules.Phones, phone.DeviceID)})
+		row := phoneRow{phone, !rules.OnlyPhones || slices.Contains(rules.Phones, phone.DeviceID)}
+		if len(faults) > 0 {
+			row.Chosen = slices.Contains(r.PostForm["phone"], phone.DeviceID)
+		}
+		data.Phones = append(data.Phones, row)
 	}
 	p.frame.Render(w, r, status, approvalsPage, frame.Page{Here: "approvals", Watch: fingerprint(requests), Faults: faults, Data: data})
 }
@@ -112,7 +116,7 @@ func (p *Pages) savePhones(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	p.record(r, journal.Entry{Tool: "change_phones"})
-	frame.Go(w, "approvals")
+	frame.Go(w, "approvals?saved#phones")
 }
 
 func (p *Pages) testPhones(w http.ResponseWriter, r *http.Request) {

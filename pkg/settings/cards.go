@@ -34,6 +34,6 @@ func (p *Pages) listCard(w http.ResponseWriter, r *http.Request) {
 		p.fail(w, r, err)
 		return
 	}
-	p.record(r, journal.Entry{Tool: "change_rules", Targets: map[bool]string{true: "list_card", false: "unlist_card"}[listed]})
-	frame.Go(w, "rules")
+	p.record(r, journal.Entry{Tool: map[bool]string{true: "list_card", false: "unlist_card"}[listed]})
+	frame.Go(w, "rules?saved#cards")
 }

@@ -156,7 +156,7 @@ func (p *Pages) saveClient(w http.ResponseWriter, r *http.Request) {
 		p.fail(w, r, err)
 	default:
 		p.record(r, journal.Entry{GrantID: g.ID, Client: strings.TrimSpace(form.Name), Tool: "change_rights"})
-		frame.Go(w, "clients")
+		frame.Go(w, "clients?saved")
 	}
 }
 

@@ -18,24 +18,29 @@ var (
 	tokenPage   = frame.Parse(templates, "token.html")
 )
 
-const otherClient = "other"
-
 type connectForm struct {
 	Client, Name, Address string
 	Rights                grant.Preset
 	Full, SecretURL       bool
 }
 
-var blankConnectForm = connectForm{Rights: grant.Control}
-
 type connectData struct {
 	signInData
-	Presets   []grant.Preset
-	Form      connectForm
-	Clients   []Snippet
+	Presets []grant.Preset
+	Form    connectForm
+	Guides  []guide
+	// Guide is nil until a client is picked.
+	Guide     *guide
 	Addresses []string
+	Hosts     []string
+	AddOn     bool
 	ReadOnly  bool
 	Ignored   error
+}
+
+func (p *Pages) blankForm(r *http.Request) connectForm {
+	picked := guideFor(r.FormValue("client"))
+	return connectForm{Client: r.FormValue("client"), Rights: grant.Control, SecretURL: picked != nil && picked.Way == bySecretURL}
 }
 
 func (p *Pages) addresses() (addresses []string) {
@@ -49,7 +54,7 @@ func (p *Pages) addresses() (addresses []string) {
 }
 
 func (p *Pages) showConnect(w http.ResponseWriter, r *http.Request) {
-	p.renderConnect(w, r, http.StatusOK, blankConnectForm, nil)
+	p.renderConnect(w, r, http.StatusOK, p.blankForm(r), nil)
 }
 
 func (p *Pages) renderConnect(w http.ResponseWriter, r *http.Request, status int, form connectForm, faults map[string]string) {
@@ -58,17 +63,20 @@ func (p *Pages) renderConnect(w http.ResponseWriter, r *http.Request, status int
 		p.fail(w, r, err)
 		return
 	}
-	data := connectData{signInData: signIn, Presets: grant.Presets, Form: form, Clients: Snippets("", ""), Addresses: p.addresses(), ReadOnly: p.isReadOnly(), Ignored: p.Ignored()}
+	data := connectData{
+		signInData: signIn, Presets: grant.Presets, Form: form, Guides: guides(), Guide: guideFor(form.Client),
+		Addresses: p.addresses(), Hosts: p.Hosts.List(), AddOn: p.Manager != nil, ReadOnly: p.isReadOnly(), Ignored: p.Ignored(),
+	}
 	p.frame.Render(w, r, status, connectPage, frame.Page{Here: "connect", Faults: faults, Data: data})
 }
 
 func (p *Pages) createToken(w http.ResponseWriter, r *http.Request) {
 	field := r.PostFormValue
 	form := connectForm{field("client"), field("name"), field("address"), grant.Preset(field("rights")), field("full") != "", field("secret_url") != ""}
-	client := slices.IndexFunc(Snippets("", ""), func(s Snippet) bool { return s.Client == form.Client })
+	picked := guideFor(form.Client)
 	faults := map[string]string{}
 	for field, valid := range map[string]bool{
-		"client":  client >= 0 || form.Client == otherClient,
+		"client":  picked != nil && picked.Way != bySigningIn,
 		"rights":  form.Rights.Valid(),
 		"address": slices.Contains(p.addresses(), form.Address),
 	} {
@@ -86,7 +94,7 @@ func (p *Pages) createToken(w http.ResponseWriter, r *http.Request) {
 
 	g := grant.Grant{Name: strings.TrimSpace(form.Name), Listing: grant.Compact}
 	form.Rights.Apply(&g)
-	if client >= 0 {
+	if form.Client != otherClient {
 		g.Name = cmp.Or(g.Name, form.Client)
 	}
 	g.Name = cmp.Or(g.Name, "Client")
@@ -109,8 +117,11 @@ func (p *Pages) createToken(w http.ResponseWriter, r *http.Request) {
 		data := map[string]any{"Name": g.Name, "Token": token, "Address": form.Address}
 		if form.SecretURL {
 			data = map[string]any{"Name": g.Name, "Address": form.Address + "/" + token}
-		} else if client >= 0 {
-			data["Snippet"] = Snippets(form.Address, token)[client]
+		} else if i := slices.IndexFunc(Snippets("", ""), func(s Snippet) bool { return s.Client == form.Client }); i >= 0 {
+			data["Snippet"] = Snippets(form.Address, token)[i]
+		}
+		if form.SecretURL == (picked.Way == bySecretURL) {
+			data["Steps"] = picked.Steps
 		}
 		p.frame.Render(w, r, http.StatusOK, tokenPage, frame.Page{Here: "connect", Data: data})
 	}

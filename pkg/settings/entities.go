@@ -10,6 +10,7 @@ import (
 	"hearthgate/pkg/guard"
 	"hearthgate/pkg/home"
 	"hearthgate/pkg/journal"
+	"hearthgate/pkg/settings/frame"
 )
 
 // entityRow is an entity that a rule names. One that has left the home has only its Key.
@@ -59,4 +60,29 @@ func (p *Pages) home(w http.ResponseWriter, r *http.Request) *home.View {
 func (p *Pages) record(r *http.Request, entry journal.Entry) {
 	entry.Kind, entry.Outcome, entry.Detail = journal.Owner, journal.OK, p.visitor(r)
 	p.Journal.Add(entry)
+}
+
+func areaOf(e *home.Entity) string {
+	if e.Area == nil {
+		return ""
+	}
+	return e.Area.Name
+}
+
+// findEntities answers the picker.
+func (p *Pages) findEntities(w http.ResponseWriter, r *http.Request) {
+	v := p.home(w, r)
+	if v == nil {
+		return
+	}
+	var filter home.Filter
+	if r.FormValue("kind") == "runs" {
+		filter.Domains = []string{"script", "automation"}
+	}
+	found, _ := v.Search(fault.Shorten(r.FormValue("q"), 200), filter)
+	picks := []map[string]string{}
+	for _, e := range found[:min(len(found), 8)] {
+		picks = append(picks, map[string]string{"id": e.ID, "name": e.Name, "area": areaOf(e)})
+	}
+	frame.WriteJSON(w, picks)
 }

@@ -7,12 +7,12 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"hearthgate/pkg/catalogue"
 	"hearthgate/pkg/control"
 	"hearthgate/pkg/edit"
 	"hearthgate/pkg/fault"
+	"hearthgate/pkg/grant"
 	"hearthgate/pkg/guard"
 	"hearthgate/pkg/home"
 	"hearthgate/pkg/journal"
@@ -20,9 +20,6 @@ import (
 )
 
 var rulesPage = frame.Parse(templates, "rules.html")
-
-// maxSuggested keeps the page small in a large home, where names are typed in full.
-const maxSuggested = 1500
 
 type rulesData struct {
 	*guard.Rules
@@ -32,10 +29,10 @@ type rulesData struct {
 	Hidden, Sensitive []entityRow
 	Trusted           []trustedRow
 	Cards             []edit.Resource
-	Entities, Runs    []*home.Entity
+	Clients           []*grant.Grant
 	// Op is the form that was refused, with what was typed and why.
-	Op, Typed string
-	Problem   *control.Notice
+	Op, Typed, Grade string
+	Problem          *control.Notice
 }
 
 func (p *Pages) showRules(w http.ResponseWriter, r *http.Request) {
@@ -50,17 +47,23 @@ func (p *Pages) renderRules(w http.ResponseWriter, r *http.Request, v *home.View
 	rules, status := p.Guard.Rules(), http.StatusOK
 	data := rulesData{
 		Rules: rules, ReadOnly: p.isReadOnly(), Forced: p.Manager == nil && p.Settings().ReadOnly,
-		NotAdmin: v.Stale == nil && v.Has("automation", "script") && !p.Companion.Core.IsAdmin(ctx),
+		NotAdmin: p.lacksAdminRights(ctx, v),
 		Hidden:   entityRows(v, rules.Hidden), Sensitive: entityRows(v, rules.Sensitive), Trusted: p.trustedRows(ctx, v, rules),
-		Runs: slices.Collect(v.Entities("script", "automation")), Cards: p.cardRows(ctx),
+		Cards: p.cardRows(ctx), Grade: r.PostFormValue("grade"),
 	}
-	if data.Entities = slices.Collect(v.Entities()); len(data.Entities) > maxSuggested {
-		data.Entities = nil
+	var err error
+	if data.Clients, err = p.Tokens.List(r.Context()); err != nil {
+		p.fail(w, r, err)
+		return
 	}
 	if problem != nil {
 		status, data.Op, data.Typed, data.Problem = http.StatusUnprocessableEntity, r.PostFormValue("op"), r.PostFormValue("name"), problem
 	}
 	p.frame.Render(w, r, status, rulesPage, frame.Page{Here: "rules", Data: data})
+}
+
+func (p *Pages) lacksAdminRights(ctx context.Context, v *home.View) bool {
+	return v.Stale == nil && v.Has("automation", "script") && !p.Companion.Core.IsAdmin(ctx)
 }
 
 func (p *Pages) isReadOnly() bool { return p.Settings().ReadOnly || p.Guard.Rules().ReadOnly }
@@ -86,8 +89,16 @@ func (p *Pages) changeRules(w http.ResponseWriter, r *http.Request) {
 		p.fail(w, r, err)
 		return
 	}
-	p.record(r, journal.Entry{Tool: "change_rules", Targets: op})
-	frame.Go(w, "rules")
+	if e, _ := findEntity(v, name); e != nil && !strings.HasSuffix(op, "_service") {
+		name = e.ID
+	}
+	p.record(r, journal.Entry{Tool: "rule_" + op, Targets: name})
+	frame.Go(w, "rules?saved#"+sectionOf[op])
+}
+
+// sectionOf is where on the page each form is.
+var sectionOf = map[string]string{
+	"hide": "hidden", "unhide": "hidden", "mark": "sensitive", "unmark": "sensitive", "distrust": "trusted", "add_service": "services", "remove_service": "services",
 }
 
 // setReadOnlyOption goes through the manager, as the add-on's options live in the Supervisor alone.
@@ -96,11 +107,8 @@ func (p *Pages) setReadOnlyOption(ctx context.Context, readOnly bool) error {
 		return nil
 	}
 	err := p.Manager.Do(ctx, control.Request{Op: control.SetOptions, Options: map[string]any{"read_only": readOnly}})
-	// The new settings come apart from the answer.
-	for deadline := time.Now().Add(coreWait); p.Settings().ReadOnly != readOnly; time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			return err
-		}
+	if !awaitSettings(func() bool { return p.Settings().ReadOnly == readOnly }) {
+		return err
 	}
 	return nil
 }

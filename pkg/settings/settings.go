@@ -1,8 +1,8 @@
 // Package settings serves the owner's pages.
 //
 // In the add-on the manager has already checked that the visitor is an
-// administrator. That rests on a header, so every page but Updates, and on that
-// whatever changes the source of updates, also needs a second proof.
+// administrator. That rests on a header, so it is enough only to see how Hearthgate
+// is doing, to revoke and to install what is signed. All else needs a second proof.
 package settings
 
 import (
@@ -13,10 +13,12 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"hearthgate/pkg/auth"
+	"hearthgate/pkg/auth/consent"
 	"hearthgate/pkg/catalogue"
 	"hearthgate/pkg/control"
-	"hearthgate/pkg/edge"
 	"hearthgate/pkg/edit"
 	"hearthgate/pkg/guard"
 	"hearthgate/pkg/guard/approval"
@@ -24,6 +26,7 @@ import (
 	"hearthgate/pkg/home"
 	"hearthgate/pkg/journal"
 	"hearthgate/pkg/settings/frame"
+	"hearthgate/pkg/tool"
 )
 
 //go:embed *.html
@@ -37,12 +40,13 @@ type Manager interface {
 
 // Pages is the settings pages.
 type Pages struct {
-	Tokens     *auth.Tokens
-	Proofs     *auth.Proofs
-	Passphrase *auth.Passphrase
-	OneTime    *auth.OneTimeCode
-	// SignInAddress is where a browser that arrives so finds Home Assistant, or "".
-	SignInAddress func(context.Context, edge.Arrival) string
+	Tokens        *auth.Tokens
+	Proofs        *auth.Proofs
+	Passphrase    *auth.Passphrase
+	OneTime       *auth.OneTimeCode
+	HomeAssistant *consent.HomeAssistant
+	Hosts         Hosts
+	Runner        *tool.Runner
 	Guard         *guard.Guard
 	Desk          *approval.Desk
 	Companion     approval.Companion
@@ -62,31 +66,50 @@ type Pages struct {
 	Log     *slog.Logger
 
 	frame frame.Frame
+	// badCodes bounds the failed logins that the pages can cause at Core.
+	badCodes *rate.Limiter
 }
+
+// openToAdmins is what, in the add-on, needs no second proof. Shutting a client out must not wait for one.
+var openToAdmins = []string{"GET /overview", "GET /clients", "POST /revoke", "POST /revoke_all"}
 
 // Handler serves the pages. The caller vouches for control's headers.
 func (p *Pages) Handler() http.Handler {
-	p.frame = frame.Frame{Key: p.FormKey, Tabs: []string{"connect", "clients", "approvals", "activity", "rules"}}
+	p.frame = frame.Frame{Key: p.FormKey, Tabs: []string{"overview", "connect", "clients", "approvals", "activity", "rules"}, Waiting: p.Desk.Waiting}
+	p.badCodes = rate.NewLimiter(rate.Every(10*time.Minute), 2)
 	mux := http.NewServeMux()
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		p.frame.Problem(w, r, http.StatusNotFound, catalogue.Notice("frame.not_found"))
 	})
-	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { frame.Go(w, p.firstPage()) })
+	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { frame.Go(w, p.firstPage(r.Context())) })
 	mux.HandleFunc("GET /status", p.status)
 	mux.HandleFunc("GET /verify", p.verify)
 	mux.HandleFunc("POST /verify", p.verify)
+	mux.HandleFunc("GET /sign_in", p.leaveToSignIn)
+	mux.HandleFunc("GET "+signedInPath, p.returnSignedIn)
 	for tab, routes := range map[string]map[string]http.HandlerFunc{
-		"connect": {"GET /connect": p.showConnect, "POST /connect": p.createToken, "POST /passphrase": p.setPassphrase, "POST /code": p.makeOneTimeCode, "POST /check": p.check},
+		"overview": {"GET /overview": p.showOverview},
+		"connect": {
+			"GET /connect": p.showConnect, "POST /connect": p.createToken, "POST /passphrase": p.setPassphrase, "POST /code": p.makeOneTimeCode,
+			"POST /check": p.check, "POST /hosts": p.changeHosts,
+		},
 		"clients": {
 			"GET /clients": p.showClients, "GET /client": p.showClient, "POST /client": p.saveClient,
 			"POST /revoke": p.revokeToken, "POST /revoke_all": p.revokeAll, "POST /secret_url": p.changeSecretURL,
 		},
 		"approvals": {"GET /approvals": p.showApprovals, "POST /approvals": p.answer, "POST /phones": p.savePhones, "POST /test_phones": p.testPhones},
-		"activity":  {"GET /activity": p.showActivity, "GET /change": p.showChange, "POST /undo": p.undo},
-		"rules":     {"GET /rules": p.showRules, "POST /rules": p.changeRules, "POST /trust": p.trust, "POST /cards": p.listCard},
+		"activity":  {"GET /activity": p.showActivity, "GET /activity.csv": p.exportActivity, "GET /change": p.showChange, "POST /undo": p.undo},
+		"rules": {
+			"GET /rules": p.showRules, "POST /rules": p.changeRules, "POST /trust": p.trust, "POST /cards": p.listCard,
+			"GET /find": p.findEntities, "GET /sight": p.showSight,
+		},
 	} {
 		for pattern, handler := range routes {
-			mux.Handle(pattern, p.proven(tab, handler))
+			if p.Manager != nil && slices.Contains(openToAdmins, pattern) {
+				mux.Handle(pattern, handler)
+			} else {
+				mux.Handle(pattern, p.proven(tab, handler))
+			}
 		}
 	}
 	if p.Manager != nil {
@@ -100,15 +123,22 @@ func (p *Pages) Handler() http.Handler {
 }
 
 // firstPage is where a notification's link ends up, as ingress opens only the root.
-func (p *Pages) firstPage() string {
+func (p *Pages) firstPage(ctx context.Context) string {
 	if p.Desk.Waiting() > 0 {
 		return "approvals"
 	}
-	return "connect"
+	if grants, err := p.Tokens.List(ctx); err == nil && len(grants) == 0 {
+		return "connect"
+	}
+	return "overview"
 }
 
 func (p *Pages) status(w http.ResponseWriter, r *http.Request) {
-	if r.FormValue("page") == "approvals" || p.Manager == nil {
+	switch page := r.FormValue("page"); {
+	case page == "overview":
+		frame.WriteStatus(w, p.overviewFingerprint(), 0)
+		return
+	case page == "approvals" || p.Manager == nil:
 		frame.WriteStatus(w, fingerprint(p.Desk.Requests()), 0)
 		return
 	}

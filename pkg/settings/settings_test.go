@@ -33,18 +33,19 @@ func signedIn(t *testing.T) (*servertest.Rig, *pagetest.Browser) {
 	t.Helper()
 	rig, link := start(t)
 	browser := pagetest.New(rig.PagesURL + "/")
-	require.Contains(t, browser.Get(t.Context(), link).Text(), "Connect a client")
+	require.Contains(t, browser.Get(t.Context(), link).Text(), "Hearthgate is working")
+	require.Contains(t, browser.Get(t.Context(), "connect").Text(), "Which one?")
 	return rig, browser
 }
 
 func TestTheLinkSignsOneBrowserInOnce(t *testing.T) {
 	rig, link := start(t)
 	stranger := pagetest.New(rig.PagesURL + "/")
-	assert.NotContains(t, stranger.Get(t.Context(), "connect").Text(), "Create token")
+	assert.NotContains(t, stranger.Get(t.Context(), "connect?client=other").Text(), "Create token")
 	_, _, err := stranger.CreateToken(t.Context(), "address", address)
 	require.ErrorContains(t, err, "403")
 
-	assert.Contains(t, pagetest.New(rig.PagesURL+"/").Get(t.Context(), "verify?code=+"+strings.ToLower(link[len("verify?code="):])).Text(), "Create token")
+	assert.Contains(t, pagetest.New(rig.PagesURL+"/").Get(t.Context(), "verify?code=+"+strings.ToLower(link[len("verify?code="):])).Text(), "Hearthgate is working")
 	assert.Contains(t, stranger.Get(t.Context(), link).Text(), "That is not the code")
 }
 
@@ -84,7 +85,7 @@ func TestAFaultyFormKeepsWhatWasTypedAndMakesNothing(t *testing.T) {
 	long := strings.Repeat("n", 81)
 	page := browser.Post(t.Context(), "connect", "client", "Codex", "rights", "read", "address", address, "name", long)
 	assert.Equal(t, http.StatusUnprocessableEntity, page.Status)
-	assert.Regexp(t, `(?s)<option selected>Codex.*value="read" checked.*value="`+long+`"[^>]*aria-invalid.*at most 80`, page.HTML)
+	assert.Regexp(t, `(?s)aria-current="true">Codex.*value="read" checked.*value="`+long+`"[^>]*aria-invalid.*at most 80`, page.HTML)
 
 	for _, fields := range [][]string{{"rights", "root"}, {"address", "http://elsewhere.example/mcp"}, {"form_token", ""}, {"form_token", "forged"}} {
 		_, _, err := browser.CreateToken(t.Context(), fields...)

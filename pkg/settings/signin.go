@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -23,10 +24,11 @@ var (
 
 // signInData is what Connect says of the clients that sign in by themselves.
 type signInData struct {
-	// Ready lists the addresses at which the owner can be proved, and Blocked the others.
-	Ready, Blocked   []string
+	SignInAt string
+	// Blocked is set if the owner cannot be proved there.
+	Blocked          bool
 	HasPublic, IsSet bool
-	Failures         []activityRow
+	Failures         []failureRow
 }
 
 func (p *Pages) signInData(ctx context.Context) (data signInData, err error) {
@@ -36,23 +38,12 @@ func (p *Pages) signInData(ctx context.Context) (data signInData, err error) {
 	if data.HasPublic { // which is then the one for every client that signs in
 		addresses = []string{public + "/mcp"}
 	}
-	for _, address := range addresses[:min(len(addresses), 1)] {
-		if at := (edge.Arrival{Origin: strings.TrimSuffix(address, "/mcp"), Public: data.HasPublic}); data.IsSet || p.SignInAddress(ctx, at) != "" {
-			data.Ready = append(data.Ready, address)
-		} else {
-			data.Blocked = append(data.Blocked, address)
-		}
+	if len(addresses) > 0 {
+		at := edge.Arrival{Origin: strings.TrimSuffix(addresses[0], "/mcp"), Public: data.HasPublic}
+		data.SignInAt, data.Blocked = addresses[0], !data.IsSet && p.HomeAssistant.Address(ctx, at) == ""
 	}
 	data.Failures, err = p.failures(ctx)
 	return data, err
-}
-
-func (p *Pages) failures(ctx context.Context) (rows []activityRow, err error) {
-	entries, err := p.Journal.FailedSignIns(ctx)
-	for _, e := range entries {
-		rows = append(rows, activityRow{Entry: e, When: p.Time(ctx, e.At)})
-	}
-	return rows, err
 }
 
 func (p *Pages) setPassphrase(w http.ResponseWriter, r *http.Request) {
@@ -61,19 +52,19 @@ func (p *Pages) setPassphrase(w http.ResponseWriter, r *http.Request) {
 	case r.PostFormValue("op") == "remove":
 		err = p.Passphrase.Clear(r.Context())
 	case phrase != r.PostFormValue("again"):
-		p.renderConnect(w, r, http.StatusUnprocessableEntity, blankConnectForm, map[string]string{"passphrase": "passphrase.differ"})
+		p.renderConnect(w, r, http.StatusUnprocessableEntity, p.blankForm(r), map[string]string{"passphrase": "passphrase.differ"})
 		return
 	default:
 		err = p.Passphrase.Set(r.Context(), phrase)
 	}
 	switch {
 	case errors.Is(err, auth.ErrShortPassphrase):
-		p.renderConnect(w, r, http.StatusUnprocessableEntity, blankConnectForm, map[string]string{"passphrase": "passphrase.short"})
+		p.renderConnect(w, r, http.StatusUnprocessableEntity, p.blankForm(r), map[string]string{"passphrase": "passphrase.short"})
 	case err != nil:
 		p.fail(w, r, err)
 	default:
 		p.record(r, journal.Entry{Tool: "change_passphrase"})
-		frame.Go(w, "connect")
+		frame.Go(w, "connect?saved&client="+url.QueryEscape(r.PostFormValue("client")))
 	}
 }
 
@@ -97,7 +88,7 @@ func (p *Pages) check(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), 30*time.Second)
 	defer cancel()
 	steps, err := doctor.Doctor{}.Check(ctx, address)
-	var failures []activityRow
+	var failures []failureRow
 	if err == nil {
 		failures, err = p.failures(r.Context())
 	}

@@ -17,17 +17,17 @@ func TestConnectAsksForAPassphraseFirstWhereHomeAssistantIsOutOfReach(t *testing
 	rig, browser := signedIn(t)
 	require.NoError(t, rig.Server.Apply(control.Settings{PublicURL: "home.example.com"}))
 	page := browser.Get(t.Context(), "connect")
-	assert.Contains(t, page.Text(), "Set a passphrase below first")
-	assert.Empty(t, page.Find(`id="oauth">([^<]+)`))
+	assert.Contains(t, page.Text(), "Set a passphrase first")
 
 	assert.Contains(t, browser.Post(t.Context(), "passphrase", "passphrase", "short", "again", "short").Text(), "at least 12")
 	assert.Contains(t, browser.Post(t.Context(), "passphrase", "passphrase", "Grüne Ecke oben", "again", "Grüne Ecke").Text(), "The two differ")
 	page = browser.Post(t.Context(), "passphrase", "passphrase", "Grüne Ecke oben", "again", "Grüne Ecke oben")
+	assert.NotContains(t, page.Text(), "Set a passphrase first")
 	assert.Equal(t, "https://home.example.com/mcp", page.Find(`id="oauth">([^<]+)`))
 	matches, err := rig.Server.Passphrase.Matches(t.Context(), "Gru\u0308ne Ecke oben")
 	require.NoError(t, err)
 	assert.True(t, matches)
-	assert.Contains(t, browser.Post(t.Context(), "passphrase", "op", "remove").Text(), "Set a passphrase below first")
+	assert.Contains(t, browser.Post(t.Context(), "passphrase", "op", "remove").Text(), "Set a passphrase first")
 }
 
 func TestAOneTimeCodeFromConnectProvesTheOwner(t *testing.T) {
@@ -52,7 +52,7 @@ func TestConnectChecksOnlyOurAddressesAndShowsWhyClientsFailed(t *testing.T) {
 	assert.Contains(t, checked.Text(), "A client can register")
 	assert.NotContains(t, checked.HTML, `role="alert">`)
 	for _, page := range []string{checked.Text(), browser.Get(t.Context(), "connect").Text()} {
-		assert.Contains(t, page, "--allow-host nas.example.com")
+		assert.Contains(t, page, `name="allow" value="nas.example.com"`)
 	}
 	assert.Equal(t, http.StatusBadRequest, browser.Post(t.Context(), "check", "address", rig.PagesURL+"/mcp").Status)
 }

@@ -59,6 +59,6 @@ func (p *Pages) trust(w http.ResponseWriter, r *http.Request) {
 		p.fail(w, r, err)
 		return
 	}
-	p.record(r, journal.Entry{Tool: "change_rules", Targets: "trust"})
-	frame.Go(w, "rules")
+	p.record(r, journal.Entry{Tool: "rule_trust", Targets: e.ID})
+	frame.Go(w, "rules?saved#trusted")
 }

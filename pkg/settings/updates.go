@@ -57,7 +57,7 @@ func (p *Pages) changeChannel(w http.ResponseWriter, r *http.Request) {
 	if options["channel"] != "stable" && options["channel"] != "dev" {
 		p.renderUpdates(w, r, http.StatusUnprocessableEntity, nil, map[string]string{"channel": "connect.choose"})
 	} else if p.ask(w, r, control.Request{Op: control.SetOptions, Options: options}) {
-		frame.Go(w, "updates")
+		frame.Go(w, "updates?saved")
 	}
 }
 

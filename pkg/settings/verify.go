@@ -5,9 +5,11 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"time"
 
 	"hearthgate/pkg/auth"
 	"hearthgate/pkg/control"
+	"hearthgate/pkg/edge"
 	"hearthgate/pkg/settings/frame"
 )
 
@@ -18,6 +20,8 @@ var verifyPage = frame.Parse(templates, "verify.html")
 type verifyData struct {
 	AddOn bool
 	Typed string
+	// CanSignIn is set if Home Assistant's own sign-in can be reached.
+	CanSignIn bool
 }
 
 func (p *Pages) isProven(r *http.Request) (bool, error) {
@@ -46,21 +50,23 @@ func (p *Pages) proven(here string, next http.HandlerFunc) http.Handler {
 }
 
 func (p *Pages) askForCode(w http.ResponseWriter, r *http.Request, status int, here, fault string) {
-	if _, err := p.Proofs.Challenge(frame.User(r)); err != nil {
+	if _, err := p.Proofs.Challenge(frame.User(r)); err != nil && (fault == "" || fault == "verify.wrong") {
 		fault = "verify.locked"
 	}
+	field := "code"
+	if r.URL.Path == "/sign_in" || r.URL.Path == signedInPath {
+		field = "sign_in"
+	}
+	// Under ingress only the browser knows its origin, and any name does for asking.
+	canSignIn := p.HomeAssistant.Address(r.Context(), edge.Arrival{Origin: "http://" + r.Host}) != ""
 	p.frame.Render(w, r, status, verifyPage, frame.Page{
-		Here: here, Faults: map[string]string{"code": fault}, Data: verifyData{p.Manager != nil, r.PostFormValue("code")},
+		Here: here, Faults: map[string]string{field: fault}, Data: verifyData{p.Manager != nil, r.PostFormValue("code"), canSignIn},
 	})
 }
 
 // verify takes the code from the form, or from the link that a standalone server prints.
 func (p *Pages) verify(w http.ResponseWriter, r *http.Request) {
-	next := r.FormValue("next")
-	if !slices.Contains(p.frame.Tabs, next) {
-		next = p.firstPage()
-	}
-	code := r.PostFormValue("code")
+	next, code := p.tabOr(r, r.FormValue("next")), r.PostFormValue("code")
 	if p.Manager == nil {
 		code = r.FormValue("code")
 	}
@@ -80,11 +86,21 @@ func (p *Pages) verify(w http.ResponseWriter, r *http.Request) {
 	case err != nil:
 		p.fail(w, r, err)
 	default:
-		http.SetCookie(w, &http.Cookie{ //nolint:gosec // most homes are on plain HTTP, where a Secure cookie is dropped
-			Name: proofCookie, Value: proof, Path: cmp.Or(r.Header.Get(control.PrefixHeader), "/"),
-			MaxAge: int(auth.ProofLife.Seconds()), HttpOnly: true, SameSite: http.SameSiteStrictMode,
-			Secure: r.Header.Get("X-Forwarded-Proto") == "https",
-		})
+		setCookie(w, r, proofCookie, proof, auth.ProofLife, http.SameSiteStrictMode)
 		frame.Go(w, next)
 	}
+}
+
+func (p *Pages) tabOr(r *http.Request, tab string) string {
+	if slices.Contains(p.frame.Tabs, tab) {
+		return tab
+	}
+	return p.firstPage(r.Context())
+}
+
+func setCookie(w http.ResponseWriter, r *http.Request, name, value string, life time.Duration, sameSite http.SameSite) {
+	http.SetCookie(w, &http.Cookie{ //nolint:gosec // most homes are on plain HTTP, where a Secure cookie is dropped
+		Name: name, Value: value, Path: cmp.Or(r.Header.Get(control.PrefixHeader), "/"),
+		MaxAge: int(life.Seconds()), HttpOnly: true, SameSite: sameSite, Secure: r.Header.Get("X-Forwarded-Proto") == "https",
+	})
 }

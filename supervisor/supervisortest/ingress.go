@@ -19,7 +19,11 @@ const (
 )
 
 // Ingress passes a browser on to the add-on's ingress address. Like the real one, it lets any signed-in user through.
-func Ingress(address string) http.Handler {
+// All else goes to Core, whose origin the pages share.
+func (s *Supervisor) Ingress(address string) http.Handler {
+	core := &httputil.ReverseProxy{Rewrite: func(out *httputil.ProxyRequest) {
+		out.Out.URL.Scheme, out.Out.URL.Host = "http", strings.TrimPrefix(s.coreURL, "http://")
+	}}
 	dialer := &net.Dialer{LocalAddr: &net.TCPAddr{IP: net.ParseIP(IngressPeer)}}
 	transport := &http.Transport{DialContext: dialer.DialContext, DisableKeepAlives: true}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -27,7 +31,7 @@ func Ingress(address string) http.Handler {
 		session, err := r.Cookie(SessionCookie)
 		switch {
 		case !prefixed:
-			http.NotFound(w, r)
+			core.ServeHTTP(w, r)
 		case err != nil:
 			http.Error(w, "401: Unauthorized", http.StatusUnauthorized)
 		default:

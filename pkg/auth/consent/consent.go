@@ -127,9 +127,8 @@ func (p *Pages) parse(w http.ResponseWriter, r *http.Request, rawQuery string) *
 }
 
 func (p *Pages) askForProof(w http.ResponseWriter, r *http.Request, status int, request *oauth.Request, rawQuery, fault string) {
-	at := edge.From(r.Context())
 	state := p.seal(w, r, rawQuery)
-	link, hasPassphrase := p.HomeAssistant.link(r.Context(), at, state, p.verifierFor(state)), p.Passphrase.IsSet(r.Context())
+	link, hasPassphrase := p.HomeAssistant.Link(r.Context(), p.tripOf(r, state), state), p.Passphrase.IsSet(r.Context())
 	switch {
 	case link != "":
 		w.Header().Set(doctor.ProofHeader, "Home Assistant")

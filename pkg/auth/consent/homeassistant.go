@@ -28,9 +28,9 @@ const (
 
 // Why a sign-in with Home Assistant proves nothing.
 var (
-	errNotAdmin = errors.New("the user is no administrator")
-	errBadCode  = errors.New("the code was not accepted")
-	errPaused   = errors.New("another bad code could get us banned")
+	ErrNotAdmin = errors.New("the user is no administrator")
+	ErrBadCode  = errors.New("the code was not accepted")
+	ErrPaused   = errors.New("another bad code could get us banned")
 )
 
 // HomeAssistant has the owner sign in on Core's own page, so that its second factor applies.
@@ -122,18 +122,30 @@ func (h *HomeAssistant) Address(ctx context.Context, at edge.Arrival) string {
 
 var supervisorNetwork = netip.MustParsePrefix("172.30.32.0/23")
 
-// With our own origin as its client, Core fetches nothing.
-func clientIDAt(at edge.Arrival) string { return at.Origin + "/" }
+// Trip is one visit to Core's sign-in page.
+type Trip struct {
+	edge.Arrival
+	// Callback is the path, at the arrival's origin, that Core sends its code to.
+	Callback, Verifier string
+	// OnCore is set for a page that is served on Core's own origin.
+	OnCore bool
+}
 
-// link leads to Core's sign-in page, or is "".
-func (h *HomeAssistant) link(ctx context.Context, at edge.Arrival, state, verifier string) string {
-	address := h.Address(ctx, at)
+// With our own origin as its client, Core fetches nothing.
+func (t Trip) clientID() string { return t.Origin + "/" }
+
+// Link leads to Core's sign-in page, or is "".
+func (h *HomeAssistant) Link(ctx context.Context, trip Trip, state string) string {
+	address := h.Address(ctx, trip.Arrival)
 	if address == "" {
 		return ""
 	}
-	query := url.Values{"response_type": {"code"}, "client_id": {clientIDAt(at)}, "redirect_uri": {at.Origin + CallbackPath}, "state": {state}}
+	if trip.OnCore {
+		address = "/"
+	}
+	query := url.Values{"response_type": {"code"}, "client_id": {trip.clientID()}, "redirect_uri": {trip.Origin + trip.Callback}, "state": {state}}
 	if h.facts(ctx).pkce {
-		sum := sha256.Sum256([]byte(verifier))
+		sum := sha256.Sum256([]byte(trip.Verifier))
 		query.Set("code_challenge", base64.RawURLEncoding.EncodeToString(sum[:]))
 		query.Set("code_challenge_method", "S256")
 	}
@@ -141,48 +153,50 @@ func (h *HomeAssistant) link(ctx context.Context, at edge.Arrival, state, verifi
 	return page + "?" + query.Encode()
 }
 
-// admin names the administrator whom a code is for. It keeps no token of theirs.
-func (h *HomeAssistant) admin(ctx context.Context, at edge.Arrival, code, verifier string) (name string, err error) {
+// User is who has signed in.
+type User struct {
+	ID, Name string
+	Admin    bool `json:"is_admin"`
+}
+
+// Admin gives the administrator whom a code is for. It keeps no token of theirs.
+func (h *HomeAssistant) Admin(ctx context.Context, trip Trip, code string) (user User, err error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), coreTimeout)
 	defer cancel()
 	f := h.facts(ctx)
 	if f.login == nil {
-		return "", hass.ErrUnreachable
+		return user, hass.ErrUnreachable
 	}
-	form := url.Values{"code": {code}, "client_id": {clientIDAt(at)}}
+	form := url.Values{"code": {code}, "client_id": {trip.clientID()}}
 	if f.pkce {
-		form.Set("code_verifier", verifier)
-		form.Set("redirect_uri", at.Origin+CallbackPath)
+		form.Set("code_verifier", trip.Verifier)
+		form.Set("redirect_uri", trip.Origin+trip.Callback)
 	}
 	h.redeeming.Lock()
 	defer h.redeeming.Unlock()
-	if !at.LAN && h.uncleared >= maxUncleared && !h.clearFailures(ctx) {
-		return "", errPaused
+	if !trip.LAN && h.uncleared >= maxUncleared && !h.clearFailures(ctx) {
+		return user, ErrPaused
 	}
 	session, err := f.login.Redeem(ctx, form)
 	if hass.IsRefusal(err) {
 		h.uncleared++
 		h.clearFailures(ctx)
-		return "", errBadCode
+		return user, ErrBadCode
 	}
 	if err != nil {
-		return "", err
+		return user, err
 	}
 	defer session.End(ctx) //nolint:errcheck // at worst it stays in the user's list of sessions
 	conn, err := session.Dial(ctx)
 	if err != nil {
-		return "", err
+		return user, err
 	}
 	defer conn.Close()
 	h.uncleared = 0
-	var user struct {
-		Name  string
-		Admin bool `json:"is_admin"`
-	}
 	if err = conn.Query(ctx, hass.Command{"type": "auth/current_user"}, &user); err == nil && !user.Admin {
-		err = errNotAdmin
+		err = ErrNotAdmin
 	}
-	return user.Name, err
+	return user, err
 }
 
 func (h *HomeAssistant) clearFailures(ctx context.Context) bool {

@@ -24,11 +24,11 @@ func TestOutsidersCannotGetTheAddOnBanned(t *testing.T) {
 	login, err := hass.NewLogin(core.URL, "")
 	require.NoError(t, err)
 	h := &HomeAssistant{Proxied: true, known: coreFacts{login: login}, readAt: time.Now().Add(time.Hour)}
-	for _, want := range []error{errBadCode, errBadCode, errPaused, errPaused} {
-		_, err = h.admin(t.Context(), edge.Arrival{}, "made-up", "")
+	for _, want := range []error{ErrBadCode, ErrBadCode, ErrPaused, ErrPaused} {
+		_, err = h.Admin(t.Context(), Trip{}, "made-up")
 		require.ErrorIs(t, err, want)
 	}
 	assert.EqualValues(t, 2, failedLogins.Load())
-	_, err = h.admin(t.Context(), edge.Arrival{LAN: true}, "made-up", "")
-	assert.ErrorIs(t, err, errBadCode, "the LAN still reaches Core")
+	_, err = h.Admin(t.Context(), Trip{Arrival: edge.Arrival{LAN: true}}, "made-up")
+	assert.ErrorIs(t, err, ErrBadCode, "the LAN still reaches Core")
 }

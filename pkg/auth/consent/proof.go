@@ -100,18 +100,18 @@ func (p *Pages) takeCode(w http.ResponseWriter, r *http.Request) {
 		if code == "" {
 			return "", "consent.bad_code", false
 		}
-		switch name, err := p.HomeAssistant.admin(r.Context(), edge.From(r.Context()), code, p.verifierFor(state)); {
-		case errors.Is(err, errNotAdmin):
+		switch user, err := p.HomeAssistant.Admin(r.Context(), p.tripOf(r, state), code); {
+		case errors.Is(err, ErrNotAdmin):
 			return "", "consent.not_admin", false
-		case errors.Is(err, errPaused):
+		case errors.Is(err, ErrPaused):
 			return "", "consent.paused", false
-		case errors.Is(err, errBadCode):
+		case errors.Is(err, ErrBadCode):
 			return "", "consent.bad_code", true
 		case err != nil:
 			p.Log.Warn("A sign-in with Home Assistant could not be checked.", "cause", err)
 			return "", "frame.cannot_check", false
 		default:
-			return name, "", false
+			return user.Name, "", false
 		}
 	})
 }

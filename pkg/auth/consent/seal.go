@@ -61,5 +61,7 @@ func (p *Pages) unseal(r *http.Request, state string) (rawQuery string, ok bool)
 	return string(query), browserOf(r) != "" && hmac.Equal([]byte(signature), []byte(p.sign("state", browserOf(r), body))) && time.Now().UnixNano() < until
 }
 
-// verifierFor ties Home Assistant's code to the one state, with nothing stored.
-func (p *Pages) verifierFor(state string) string { return p.sign("verifier", state) }
+// tripOf ties Home Assistant's code to the one state, with nothing stored.
+func (p *Pages) tripOf(r *http.Request, state string) Trip {
+	return Trip{Arrival: edge.From(r.Context()), Callback: CallbackPath, Verifier: p.sign("verifier", state)}
+}

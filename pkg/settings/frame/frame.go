@@ -38,6 +38,8 @@ type Frame struct {
 	Key []byte
 	// Tabs names the pages in the navigation.
 	Tabs []string
+	// Waiting, if set, counts the requests that wait for the owner.
+	Waiting func() int
 	// Public is for pages on the clients' port. Nothing may frame those, and their forms end at a client's own address.
 	Public bool
 }
@@ -49,8 +51,11 @@ type Page struct {
 	// Here is the address that shows this page afresh.
 	Here      string
 	FormToken string
-	// Watch, if set, has the page reload when the status no longer has this fingerprint.
-	Watch string
+	// Watch, if set, has the page renew its part with the id "live", or else reload, when the status no longer has this fingerprint.
+	Watch   string
+	Waiting int
+	// Saved is set on the page that follows a form that was accepted.
+	Saved bool
 	// Faults holds, by field, the catalogue key of what is wrong with it.
 	Faults map[string]string
 	Data   any
@@ -85,6 +90,9 @@ func (f Frame) formToken(r *http.Request) string {
 // Render writes a page.
 func (f Frame) Render(w http.ResponseWriter, r *http.Request, status int, templates *template.Template, page Page) {
 	page.Language, page.Tabs, page.FormToken = LanguageOf(r), f.Tabs, f.formToken(r)
+	if page.Saved = r.URL.Query().Has("saved"); f.Waiting != nil {
+		page.Waiting = f.Waiting()
+	}
 	var html bytes.Buffer
 	if err := templates.Execute(&html, page); err != nil {
 		panic(err) // a fault in a template; the server logs it
@@ -149,6 +157,11 @@ func Fingerprint(updates control.Updates) string {
 
 // WriteStatus answers a page that is watching.
 func WriteStatus(w http.ResponseWriter, fingerprint string, percent int) {
+	WriteJSON(w, map[string]any{"fingerprint": fingerprint, "percent": percent})
+}
+
+// WriteJSON answers a page's script.
+func WriteJSON(w http.ResponseWriter, value any) {
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(map[string]any{"fingerprint": fingerprint, "percent": percent}) // the browser may be gone
+	_ = json.NewEncoder(w).Encode(value) // the browser may be gone
 }

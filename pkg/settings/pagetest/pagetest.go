@@ -57,6 +57,9 @@ func (b *Browser) Get(ctx context.Context, page string) Page {
 
 // Post sends a form, given as names and values in turn, with the last form token seen.
 func (b *Browser) Post(ctx context.Context, page string, fields ...string) Page {
+	if b.FormToken == "" {
+		b.Get(ctx, "connect")
+	}
 	form := url.Values{"form_token": {b.FormToken}}
 	for i := 0; i+1 < len(fields); i += 2 {
 		form.Set(fields[i], fields[i+1])
@@ -95,7 +98,7 @@ func CodeIn(log string) string {
 
 // CreateToken fills in the Connect page, and returns the address and the token that it shows.
 func (b *Browser) CreateToken(ctx context.Context, fields ...string) (address, token string, err error) {
-	offered := b.Get(ctx, "connect").Find(`<select name="address"><option>([^<]+)`)
+	offered := b.Get(ctx, "connect?client=other").Find(`<select name="address"><option>([^<]+)`)
 	made := b.Post(ctx, "connect", append([]string{"client", "Claude Code", "rights", "write", "address", offered}, fields...)...)
 	if token = made.Find(`id="token">([^<]+)`); token == "" {
 		return "", "", fmt.Errorf("the page gave no token: %d %s", made.Status, made.HTML)

@@ -1,0 +1,73 @@
+package settings
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"regexp"
+	"slices"
+	"time"
+
+	"hearthgate/pkg/catalogue"
+	"hearthgate/pkg/control"
+	"hearthgate/pkg/journal"
+	"hearthgate/pkg/settings/frame"
+)
+
+// Hosts is the names by which clients may call us, beyond those that need no listing.
+type Hosts interface {
+	Allows(host string) bool
+	List() []string
+	Set(ctx context.Context, host string, allowed bool) error
+}
+
+// hostName is ASCII alone, so that no name can pass for another.
+var hostName = regexp.MustCompile(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)
+
+type failureRow struct {
+	journal.Entry
+	When string
+	// Host is set if a name was refused that could be allowed.
+	Host    string
+	Allowed bool
+}
+
+func (p *Pages) failures(ctx context.Context) (rows []failureRow, err error) {
+	entries, err := p.Journal.FailedSignIns(ctx)
+	for _, e := range entries {
+		row := failureRow{Entry: e, When: p.Time(ctx, e.At)}
+		if hostName.MatchString(e.Tool) {
+			row.Host, row.Allowed = e.Tool, p.Hosts.Allows(e.Tool)
+		}
+		rows = append(rows, row)
+	}
+	return rows, err
+}
+
+func (p *Pages) changeHosts(w http.ResponseWriter, r *http.Request) {
+	host, allow := cmp.Or(r.PostFormValue("allow"), r.PostFormValue("remove")), r.PostFormValue("allow") != ""
+	if allow && !hostName.MatchString(host) {
+		p.frame.Problem(w, r, http.StatusUnprocessableEntity, catalogue.Notice("hosts.wrong"))
+		return
+	}
+	err := p.Hosts.Set(r.Context(), host, allow)
+	switch {
+	case err != nil && p.Manager == nil:
+		p.fail(w, r, err)
+	case !awaitSettings(func() bool { return slices.Contains(p.Hosts.List(), host) == allow }) && err != nil:
+		p.frame.Problem(w, r, http.StatusConflict, control.NoticeOf(err))
+	default:
+		p.record(r, journal.Entry{Tool: map[bool]string{true: "allow_host", false: "remove_host"}[allow], Targets: host})
+		frame.Go(w, "connect?saved#hosts")
+	}
+}
+
+// awaitSettings is needed because the manager sends new settings apart from its answer.
+func awaitSettings(arrived func() bool) bool {
+	for deadline := time.Now().Add(coreWait); !arrived(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return false
+		}
+	}
+	return true
+}
