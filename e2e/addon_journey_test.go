@@ -3,6 +3,8 @@
 package e2e
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -139,6 +141,18 @@ func TestAddOnOwnerConnectsApprovesUndoesAndRevokesByKeyboard(t *testing.T) {
 	assert.Equal(t, door, tab.run(`document.forms[0].waived.value`))
 	tab.inspect("client")
 
+	open("irrigation", "Tick what waters")
+	keys(`input[value="`+keyOf(t, "switch.machine_1")+`"]`, " ")
+	keys("form[action=zones] button.primary", enter)
+	see("Hearthgate is not watering")
+	client.OK("run_sprinkler_zone", `{"zone":1,"duration_minutes":5,"confirmed":true}`)
+	see("Watering Machine 1 until")
+	keys("form[action=stop_watering] button", enter)
+	see("Hearthgate is not watering")
+	tab.do(chromedp.Navigate(a.PagesURL + "irrigation"))
+	see("Stopped")
+	tab.inspect("irrigation")
+
 	open("overview", "Changes: ")
 	tab.inspect("overview")
 	open("clients", "last used")
@@ -174,4 +188,33 @@ func TestAddOnPagesFollowHomeAssistantsThemeAndSignInFromInsideItsFrame(t *testi
 	tab.keys("[name=sure]", " \t"+kb.Enter)
 	tab.see("All is cleaned up")
 	tab.inspect("uninstalled")
+}
+
+// It is here as it needs Chromium.
+func TestAddOnAsideStandalonePagesKeepTheirProofFromOtherPorts(t *testing.T) {
+	h := startOwn(t, t.TempDir())
+	cookies := make(chan string, 10)
+	program := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { cookies <- r.Header.Get("Cookie") }))
+	defer program.Close()
+	tab := openChromium(t)
+	tab.do(chromedp.Navigate(h.owner.Root + "connect?client=Codex"))
+	tab.see("Confirm that it is you")
+	tab.press("#sign-in")
+	tab.signInAtCore()
+	tab.see("Which one?")
+	tab.do(chromedp.Navigate(program.URL + "/callback"))
+	assert.NotContains(t, <-cookies, "hearthgate_proof")
+
+	tab.do(chromedp.Navigate(h.owner.Root + "connect?client=Codex"))
+	tab.see("Create token")
+	tab.press("button.primary")
+	tab.see("shown only this once")
+	tab.run("location.reload()")
+	tab.see("Which one?")
+	assert.Equal(t, 1, strings.Count(h.owner.Get(t.Context(), "clients").HTML, "<strong>Codex"))
+
+	tab.press("nav a[href=overview]")
+	tab.see("Hearthgate is working")
+	h.stop()
+	tab.see("is not answering")
 }

@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -64,7 +65,7 @@ func TestACallThatIsApprovedWhileItWaitsReturnsItsResult(t *testing.T) {
 	assert.Equal(t, t.Name()+" wants to:\n• unlock Side Door Lock (lock.side_door)", push.Get("message").Str)
 	assert.Equal(t, `[true,true]`, push.Get("data.actions.#.authenticationRequired").Raw)
 	eventually(t, "both calls wait", func() bool {
-		return gate.owner.Get(t.Context(), "activity?kind=refusal").Find(`(?s)(`+t.Name()+`: control_lock.*`+t.Name()+`: control_lock)`) != ""
+		return strings.Count(gate.owner.Get(t.Context(), "activity.csv?kind=refusal").HTML, t.Name()+",control_lock") == 2
 	})
 
 	owner.press(t, push.Get(approveButton).Str)

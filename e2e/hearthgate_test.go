@@ -32,6 +32,8 @@ type hearthgate struct {
 	owner *pagetest.Browser
 	log   func() string
 	stop  func()
+	// kill is nil for the add-on.
+	kill func()
 }
 
 // startHearthgate runs "hearthgate serve", set up as the README says.
@@ -58,6 +60,10 @@ func startHearthgate(ctx context.Context, dir, coreURL, coreToken string, flags 
 	}
 	h.stop = func() {
 		_ = process.Process.Signal(syscall.SIGTERM)
+		_ = process.Wait()
+	}
+	h.kill = func() {
+		_ = process.Process.Kill()
 		_ = process.Wait()
 	}
 	h.log = func() string {

@@ -139,16 +139,15 @@ func TestNoToolLeaksASecretOrAHiddenEntityOrWritesForAReader(t *testing.T) {
 
 	camera := attributeOf(t, "camera.demo_camera", "access_token").Str
 	everything := said.String() + gate.log()[logged:]
-	for page := "activity"; page != ""; page = gate.owner.Get(t.Context(), page).Find(`href="(activity\?[^"]+)"`) {
-		everything += gate.owner.Get(t.Context(), page).Text()
-		if !strings.Contains(gate.owner.Get(t.Context(), page).HTML, t.Name()) {
-			break // the rest is from before it was hidden
-		}
+	for next := "activity?q=" + t.Name(); next != ""; {
+		page := gate.owner.Get(t.Context(), next)
+		everything, next = everything+page.Text(), page.Find(`href="(activity\?[^"]+before=\d+)"`)
 	}
+	everything += gate.owner.Get(t.Context(), "activity.csv?q="+t.Name()).HTML
 	require.Contains(t, everything, "sensor.leaky")
 	for line := range strings.Lines(everything) {
 		for _, secret := range []string{"planted-secret", "Zanzibar", hidden, "12.345678", camera, core.Token, gate.token} {
-			if strings.Contains(line, secret) && (!strings.Contains(line, "<li>") || strings.Contains(line, t.Name())) {
+			if strings.Contains(line, secret) {
 				assert.Fail(t, "a leak of "+secret, fault.Shorten(line, 400))
 			}
 		}

@@ -37,6 +37,8 @@ type Action struct {
 	ShowsIn *home.Entity
 	// Traceless is set if no state shows it, so that there is nothing to wait for.
 	Traceless bool
+	// ByEngine is set on what an engine is to send, to entities that it has reserved.
+	ByEngine bool
 	// Responds is set for a service that gives data back, which Core must be asked for.
 	Responds bool
 }

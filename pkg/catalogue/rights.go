@@ -15,7 +15,7 @@ var rightsEntries = table{
 	"family.thermostats":  {"Heating schedules", "Heizpläne"},
 	"family.media":        {"Media and speech", "Medien und Sprache"},
 	"family.cleaning":     {"Vacuums", "Staubsauger"},
-	"family.cooking":      {"Cooking probes", "Bratenthermometer"},
+	"family.cooking":      {"Cooking probes", "Grillfühler"},
 	"family.upkeep":       {"Backups, repairs, updates", "Backups, Reparaturen, Updates"},
 	"family.automations":  {"Automations", "Automationen"},
 	"family.helpers":      {"Editing scripts, scenes, helpers", "Skripte, Szenen, Helfer bearbeiten"},
@@ -28,6 +28,7 @@ var rightsEntries = table{
 	// Clients
 	"clients.none":            {"No client is connected yet.", "Noch ist kein Client verbunden."},
 	"clients.used":            {"last used {1}", "zuletzt benutzt {1}"},
+	"clients.since":           {"connected {1}", "verbunden {1}"},
 	"clients.unused":          {"not used yet", "noch nicht benutzt"},
 	"clients.limited":         {"limited", "eingeschränkt"},
 	"clients.expired":         {"Expired", "Abgelaufen"},
@@ -97,13 +98,13 @@ var rightsEntries = table{
 	"rules.hidden":             {"Hidden entities", "Verborgene Entitäten"},
 	"rules.hidden.note":        {"For every client, these do not exist.", "Für alle Clients gibt es diese nicht."},
 	"rules.hide":               {"Hide", "Verbergen"},
-	"rules.sensitive":          {"Sensitive entities", "Heikle Entitäten"},
+	"rules.sensitive":          {"Sensitive entities", "Sensible Entitäten"},
 	"rules.sensitive.note": {
 		"Locks, garage doors, gates, doors and alarms are protected already. Add what Hearthgate cannot know of, such as a relay or a template switch that works a door. Using one then needs your approval.",
 		"Schlösser, Garagentore, Tore, Türen und Alarmanlagen sind schon geschützt. Füge hinzu, wovon Hearthgate nichts wissen kann, etwa ein Relais oder einen Template-Schalter an einer Tür. Ihre Benutzung braucht dann deine Freigabe.",
 	},
 	"rules.mark":    {"Mark", "Markieren"},
-	"rules.trusted": {"Trusted scripts", "Vertraute Skripte"},
+	"rules.trusted": {"Trusted scripts", "Vertrauenswürdige Skripte"},
 	"rules.trusted.note": {
 		"A script or an automation that you trust runs without asking you, until it is changed.",
 		"Ein Skript oder eine Automation, der du vertraust, läuft ohne Nachfrage, bis sie geändert wird.",

@@ -73,7 +73,7 @@ var signInEntries = table{
 	},
 	"connect.oauth.no_public": {
 		"{1} calls from the internet, and Hearthgate has no address there yet.",
-		"{1} ruft aus dem Internet auf, und dort hat Hearthgate noch keine Adresse.",
+		"{1} verbindet sich aus dem Internet, und dort hat Hearthgate noch keine Adresse.",
 	},
 	"connect.oauth.needs_passphrase": {
 		"At this address you cannot sign in with Home Assistant, as a browser there cannot reach it.",
@@ -122,6 +122,7 @@ var signInEntries = table{
 	"hosts.refused":      {"Hearthgate was called by the name {1}, which is not allowed.", "Hearthgate wurde unter dem Namen {1} aufgerufen, der nicht erlaubt ist."},
 	"hosts.refused_page": {"A web page at {1} tried to call Hearthgate.", "Eine Webseite unter {1} hat versucht, Hearthgate aufzurufen."},
 	"hosts.only_yours":   {"Allow it only if it is yours. Anyone can cause such an entry.", "Erlaube ihn nur, wenn er dir gehört. Jeder kann so einen Eintrag auslösen."},
+	"hosts.other":        {"Another name by which you reach Hearthgate", "Ein weiterer Name, unter dem du Hearthgate erreichst"},
 	"hosts.allow":        {"Allow", "Erlauben"},
 	"hosts.allowed":      {"Allowed", "Erlaubt"},
 	"hosts.wrong":        {"That is not a host name.", "Das ist kein Hostname."},

@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"hearthgate/pkg/edit/tree"
+	"hearthgate/pkg/fault"
 	"hearthgate/pkg/guard"
+	"hearthgate/pkg/journal"
 	"hearthgate/pkg/tool"
 )
 
@@ -52,9 +54,7 @@ type Result struct {
 func (e *Editor) Commit(ctx context.Context, call *tool.Call, plan Plan) (Result, error) {
 	call.Describe(plan.Summary)
 	first := subjectOf(plan.Steps)
-	plan.Steps = slices.DeleteFunc(slices.Clone(plan.Steps), func(s Step) bool {
-		return s.Before.Equal(s.After) || !s.Kind.isVerbatim() && tree.Same(s.Before, s.After)
-	})
+	plan.dropIdleSteps()
 	if len(plan.Steps) == 0 {
 		return e.identify(call, Result{Status: Unchanged, Warnings: plan.Warnings}, first), nil
 	}
@@ -97,6 +97,40 @@ func (e *Editor) Commit(ctx context.Context, call *tool.Call, plan Plan) (Result
 	}
 	result.Warnings = plan.Warnings
 	return e.identify(call, result, main), nil
+}
+
+func (p *Plan) dropIdleSteps() {
+	p.Steps = slices.DeleteFunc(slices.Clone(p.Steps), func(s Step) bool {
+		return s.Before.Equal(s.After) || !s.Kind.isVerbatim() && tree.Same(s.Before, s.After)
+	})
+}
+
+// CommitAsOwner is Commit for the owner's own pages, where nothing needs approval. deed names it in the journal.
+func (e *Editor) CommitAsOwner(ctx context.Context, record *journal.Journal, who, deed string, plan Plan) (Result, error) {
+	if plan.dropIdleSteps(); len(plan.Steps) == 0 {
+		return Result{Status: Unchanged}, nil
+	}
+	return e.commitAsOwner(ctx, record, journal.Entry{Tool: deed, Detail: who}, deed, plan)
+}
+
+func (e *Editor) commitAsOwner(ctx context.Context, record *journal.Journal, entry journal.Entry, toolName string, plan Plan) (result Result, err error) {
+	whole, err := e.mirror.Current(ctx)
+	if err == nil {
+		err = e.complete(ctx, whole, &plan)
+	}
+	if err != nil {
+		return result, err
+	}
+	entry.Kind, entry.Outcome = journal.Owner, journal.Sent
+	if err := record.Begin(ctx, &entry); err != nil {
+		return result, err
+	}
+	result, _, err = e.carryOut(ctx, Change{JournalID: entry.ID, Tool: toolName}, plan)
+	if entry.Outcome = journal.OK; err != nil {
+		entry.Outcome = string(fault.From(err).Code)
+	}
+	record.Add(entry)
+	return result, err
 }
 
 // identify says by what the client can name the step's document from now on.

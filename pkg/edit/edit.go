@@ -23,6 +23,7 @@ import (
 	"hearthgate/pkg/hass"
 	"hearthgate/pkg/home"
 	"hearthgate/pkg/store"
+	"hearthgate/pkg/tool"
 )
 
 // Node is a document, or a part of one.
@@ -50,6 +51,8 @@ const (
 	Label    Kind = "label"
 	// Presets is the named temperatures.
 	Presets Kind = "presets"
+	// Watering is the irrigation schedule.
+	Watering Kind = "watering"
 )
 
 // Helpers lists the kinds of helper that Core keeps in a list of their own. Each is also a domain.
@@ -143,6 +146,8 @@ type Editor struct {
 	Timing  Timing
 	History *History
 	Cards   *CardList
+	// JudgeWatering says what the owner must approve of a change of that kind, whether it is an edit or an undo.
+	JudgeWatering func(context.Context, *tool.Call, Step) ([]guard.Concern, error)
 
 	core    core
 	mirror  *home.Mirror
@@ -162,7 +167,7 @@ func New(ctx context.Context, parts Parts) (*Editor, error) {
 		core: c, mirror: parts.Mirror, rules: parts.Rules, vault: parts.Vault, log: parts.Log, library: haconfig.NewLibrary(parts.Core),
 		shelves: map[Kind]shelf{
 			Dashboard: dashboards{c}, Panel: panels{c}, Card: cards{c}, Energy: energy{c}, Entity: entities{c, parts.Mirror}, Device: devices{c, parts.Mirror},
-			Presets: own{parts.DB, Presets},
+			Presets: own{parts.DB, Presets}, Watering: own{parts.DB, Watering},
 		},
 	}
 	for _, kind := range []Kind{Automation, Script, Scene} {

@@ -65,6 +65,8 @@ func (e *Editor) judgeStep(ctx context.Context, call *tool.Call, step Step, comi
 		concerns = access.JudgeSubject(entity, step.After == nil || step.renames())
 	}
 	switch {
+	case step.Kind == Watering:
+		return e.JudgeWatering(ctx, call, step)
 	case step.Kind == Card && !slices.Contains(e.Cards.IDs(), step.Key):
 		return nil, fault.New(fault.Forbidden, "The owner has not listed %s for editing.", step.Name)
 	case step.Kind == Card:

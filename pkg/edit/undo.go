@@ -70,27 +70,11 @@ func (e *Editor) UndoAsOwner(ctx context.Context, record *journal.Journal, who s
 	if err != nil {
 		return result, err
 	}
-	whole, err := e.mirror.Current(ctx)
-	if err != nil {
-		return result, err
-	}
 	plan, err := e.planUndo(ctx, change)
-	if err == nil {
-		err = e.complete(ctx, whole, &plan)
-	}
 	if err != nil {
 		return result, err
 	}
-	entry := journal.Entry{Kind: journal.Owner, Tool: "undo", Targets: change.Summary, Outcome: journal.Sent, Detail: who}
-	if err := record.Begin(ctx, &entry); err != nil {
-		return result, err
-	}
-	result, _, err = e.carryOut(ctx, Change{JournalID: entry.ID, Tool: "undo_change"}, plan)
-	if entry.Outcome = journal.OK; err != nil {
-		entry.Outcome = string(fault.From(err).Code)
-	}
-	record.Add(entry)
-	return result, err
+	return e.commitAsOwner(ctx, record, journal.Entry{Tool: "undo", Targets: change.Summary, Detail: who}, "undo_change", plan)
 }
 
 func (e *Editor) planUndo(ctx context.Context, change Change) (Plan, error) {

@@ -22,6 +22,8 @@ import (
 type Guard struct {
 	*Rulebook
 	Configs *haconfig.Library
+	// Reserves, if set, is the engines' claims.
+	Reserves func(*home.Entity) Reserve
 }
 
 // Access is one client's standing for the length of one call.
@@ -33,11 +35,12 @@ type Access struct {
 
 	whole   *home.View
 	configs *haconfig.Library
+	guard   *Guard
 }
 
 // Access applies the rules in force, and a grant's limits, to a view of the whole home, which may be nil.
 func (g *Guard) Access(whole *home.View, holder *grant.Grant) (*Access, error) {
-	a := &Access{Grant: holder, Rules: g.Rules(), Home: whole, whole: whole, configs: g.Configs}
+	a := &Access{Grant: holder, Rules: g.Rules(), Home: whole, whole: whole, configs: g.Configs, guard: g}
 	limits := holder.Limits
 	switch {
 	case a.Rules.Unknown:

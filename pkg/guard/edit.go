@@ -71,7 +71,7 @@ func (a *Access) JudgeSave(ctx context.Context, kind string, before, after *haco
 			added[i].Kind = effects.Marked
 		}
 	}
-	verdict, err := a.verdict(added)
+	verdict, err := a.verdict(added, false)
 	if err != nil {
 		return Verdict{}, err
 	}
@@ -183,8 +183,8 @@ func MovesSecret(where string) Concern { return phrased("secret", where, where) 
 
 // JudgeSubject is for an edit of the entity itself. A grave one removes, disables or renames it.
 func (a *Access) JudgeSubject(e *home.Entity, grave bool) []Concern {
-	protects := effects.Protects(e) || slices.ContainsFunc(e.Wrappers, effects.Protects) || e.Concealed(e.State())
-	if !lists(a.Rules.Sensitive, e) && (!grave || !protects) {
+	protects := effects.Protects(e) || slices.ContainsFunc(e.Wrappers, effects.Protects) || e.Concealed(e.State()) || a.Reserved(e) == Zone
+	if !lists(a.Rules.Sensitive, e) && a.Reserved(e) != Safeguard && (!grave || !protects) {
 		return nil
 	}
 	c := phrased("edit", e.Key(), describe(e))

@@ -32,11 +32,15 @@ func (a *Access) Judge(ctx context.Context, actions ...action.Action) (Verdict, 
 	if err != nil {
 		return Verdict{}, err
 	}
-	return a.verdict(found)
+	byEngine := !slices.ContainsFunc(actions, func(act action.Action) bool { return !act.ByEngine })
+	if !byEngine && slices.ContainsFunc(found, func(e effects.Effect) bool { return isDirect(e) && a.guard.startsZone(e) && !a.bars(e.Entity) }) {
+		return Verdict{}, ErrZone
+	}
+	return a.verdict(found, byEngine)
 }
 
-func (a *Access) verdict(found []effects.Effect) (verdict Verdict, err error) {
-	a.Rules.mark(found)
+func (a *Access) verdict(found []effects.Effect, byEngine bool) (verdict Verdict, err error) {
+	a.guard.mark(a.Rules, found, byEngine)
 	slices.SortStableFunc(found, func(a, b effects.Effect) int { return cmp.Compare(b.Kind, a.Kind) })
 	if len(found) > 0 && found[0].Kind.Never() {
 		return Verdict{}, a.refusal(found[0])
@@ -63,14 +67,6 @@ func isStored(e *home.Entity) bool {
 	return e.Domain == "scene" || e.Domain == "script" || e.Domain == "automation"
 }
 
-func (r *Rules) mark(found []effects.Effect) {
-	for i, e := range found {
-		if e.Kind == effects.Ordinary && (e.Entity != nil && lists(r.Sensitive, e.Entity) || e.Entity == nil && r.Services[e.Service] == Sensitive) {
-			found[i].Kind = effects.Marked
-		}
-	}
-}
-
 func (a *Access) isWaived(e effects.Effect) bool {
 	isWaived := func(e *home.Entity) bool { return e != nil && lists(a.Grant.Limits.Waived, e) }
 	return e.Entity != nil && e.Kind != effects.Anything && (isWaived(e.Entity) || isWaived(e.Entity.Source) || slices.ContainsFunc(e.Entity.Wrappers, isWaived))
@@ -95,7 +91,7 @@ func (g *Guard) Examine(ctx context.Context, whole *home.View, e *home.Entity) (
 	if err != nil {
 		return Trust{}, nil, err
 	}
-	g.Rules().mark(found)
+	g.mark(g.Rules(), found, false)
 	slices.SortStableFunc(found, func(a, b effects.Effect) int { return cmp.Compare(b.Kind, a.Kind) })
 	trust, owner := Trust{Digest: config.Digest()}, &Access{Home: whole}
 	var concerns []Concern

@@ -39,7 +39,7 @@ func (a *Access) JudgeReshaping(ctx context.Context, r Reshaping) ([]Concern, er
 	if err != nil {
 		return nil, err
 	}
-	verdict, err := a.verdict(absent(has, had))
+	verdict, err := a.verdict(absent(has, had), false)
 	return slices.Concat(verdict.Concerns, a.unsecured(absent(had, has)), concerns), err
 }
 

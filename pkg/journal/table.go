@@ -70,8 +70,6 @@ func (j *Journal) prune(ctx context.Context) {
 type Query struct {
 	Kind    Kind
 	GrantID string
-	// Text is looked for in the client, the tool and the targets.
-	Text string
 	// Before continues a list after the entry with this id.
 	Before int64
 	Limit  int
@@ -85,9 +83,18 @@ func (j *Journal) FailedSignIns(ctx context.Context) ([]Entry, error) {
 
 // List returns the newest entries first, those not yet written included.
 func (j *Journal) List(ctx context.Context, q Query) ([]Entry, error) {
-	return j.where(ctx, `?1 IN ('', kind) AND ?2 IN ('', grant_id) AND (?3 = 0 OR (at_ms, id) < (SELECT at_ms, id FROM journal WHERE id = ?3))
-		AND (?4 = '' OR instr(lower(client || ' ' || tool || ' ' || targets), lower(?4)))`,
-		q.Limit, string(q.Kind), q.GrantID, q.Before, q.Text)
+	return j.where(ctx, `?1 IN ('', kind) AND ?2 IN ('', grant_id) AND (?3 = 0 OR (at_ms, id) < (SELECT at_ms, id FROM journal WHERE id = ?3))`,
+		q.Limit, string(q.Kind), q.GrantID, q.Before)
+}
+
+// Clients gives the last name of each client that has an entry, by its grant's id.
+func (j *Journal) Clients(ctx context.Context) (map[string]string, error) {
+	entries, err := j.where(ctx, `id IN (SELECT max(id) FROM journal WHERE grant_id != '' GROUP BY grant_id)`, 200)
+	names := map[string]string{}
+	for _, e := range entries {
+		names[e.GrantID] = e.Client
+	}
+	return names, err
 }
 
 // Tally is how many calls of each kind there were.

@@ -40,7 +40,12 @@ func openHosts(ctx context.Context, s *Server, db *sql.DB) (*ownersHosts, error)
 	return h, rows.Err()
 }
 
-func (h *ownersHosts) Allows(host string) bool { return h.server.rules.Load().edge.AllowsHost(host) }
+func (h *ownersHosts) Allows(host string, asPage bool) bool {
+	if asPage {
+		return h.server.rules.Load().edge.AllowsPage(host, edge.Arrival{})
+	}
+	return h.server.rules.Load().edge.AllowsHost(host)
+}
 
 func (h *ownersHosts) List() []string {
 	h.mu.Lock()

@@ -28,6 +28,7 @@ func (s *Server) Serve(ctx context.Context, clients, pages net.Listener) error {
 	workers.Go(func() { s.mirror.Run(lasting) })
 	workers.Go(func() { s.Journal.Run(lasting) })
 	workers.Go(func() { s.sweepUntil(lasting) })
+	workers.Go(func() { s.Irrigation.Run(lasting) })
 
 	ctx, stop := context.WithCancel(ctx)
 	// Calls that wait for the owner are answered first, or they would be cut off.

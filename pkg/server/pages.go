@@ -25,7 +25,7 @@ func (s *Server) pages() http.Handler {
 	pages := &settings.Pages{
 		Tokens: s.Tokens, Proofs: s.proofs, Log: s.log, FormKey: s.formKey, Time: s.homeTime,
 		Passphrase: s.Passphrase, OneTime: s.OneTime, HomeAssistant: s.consent.HomeAssistant, Hosts: s.hosts, Runner: s.Runner,
-		Guard: s.Guard, Desk: s.Desk, Companion: s.companion, Journal: s.Journal, Mirror: s.mirror, Editor: s.Editor,
+		Guard: s.Guard, Desk: s.Desk, Companion: s.companion, Journal: s.Journal, Mirror: s.mirror, Editor: s.Editor, Irrigation: s.Irrigation,
 		Settings: func() control.Settings { return s.rules.Load().Settings },
 		Ignored:  func() error { return s.rules.Load().ignored },
 	}
@@ -39,7 +39,7 @@ func (s *Server) pages() http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case s.link != nil && r.URL.Path == control.ReadyPath:
-			_ = json.NewEncoder(w).Encode(control.Ready{Version: buildinfo.Version, Connected: s.mirror.Stale() == nil, Busy: s.Runner.Busy()})
+			_ = json.NewEncoder(w).Encode(control.Ready{Version: buildinfo.Version, Connected: s.mirror.Stale() == nil, Busy: s.Runner.Busy() || s.Irrigation.Busy()})
 			return
 		case s.link != nil:
 		case !s.rules.Load().edge.AllowsHost(r.Host):
@@ -47,7 +47,6 @@ func (s *Server) pages() http.Handler {
 			return
 		default:
 			r.Header.Set(control.UserHeader, localUser)
-			r.Header.Del(control.PrefixHeader)
 		}
 		handler.ServeHTTP(w, r)
 	})

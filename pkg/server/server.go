@@ -52,11 +52,11 @@ type Options struct {
 
 // Server is one Hearthgate.
 type Server struct {
+	tools.Engines
 	Tokens     *auth.Tokens
 	Runner     *tool.Runner
 	Guard      *guard.Guard
 	Desk       *approval.Desk
-	Editor     *edit.Editor
 	Journal    *journal.Journal
 	Passphrase *auth.Passphrase
 	OneTime    *auth.OneTimeCode
@@ -116,11 +116,14 @@ func (s *Server) assemble(ctx context.Context, options Options) error {
 	if s.Editor, err = edit.New(ctx, edit.Parts{Core: core, Mirror: s.mirror, Rules: rulebook, DB: db, Vault: vault, Log: s.log}); err != nil {
 		return err
 	}
-	registry, err := tools.NewRegistry(tools.Engines{Editor: s.Editor})
+	s.Journal = journal.New(db, s.log)
+	if err := s.assembleEngines(ctx, core, db); err != nil {
+		return err
+	}
+	registry, err := tools.NewRegistry(s.Engines)
 	if err != nil {
 		return err
 	}
-	s.Journal = journal.New(db, s.log)
 	s.companion = approval.Companion{Core: core, Mirror: s.mirror, Rules: rulebook.Rules, PageLink: func() string { return s.rules.Load().PageLink }}
 	s.Desk = approval.NewDesk(s.companion, s.Journal, s.log)
 	s.mirror.Listen(approval.AnswerEvent, s.Desk.Hear)

@@ -1,15 +1,18 @@
 package settings
 
 import (
+	"errors"
+	"iter"
+	"maps"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"hearthgate/pkg/catalogue"
 	"hearthgate/pkg/control"
-	"hearthgate/pkg/grant"
 	"hearthgate/pkg/home"
 	"hearthgate/pkg/journal"
 	"hearthgate/pkg/settings/frame"
@@ -25,6 +28,8 @@ type activityRow struct {
 	Failed     bool
 	// What and How are the tool and the outcome, in the owner's words where there are any.
 	What, How string
+	// Names and Note are the targets and the detail, likewise.
+	Names, Note string
 	// Call is the tool and its targets as they were recorded, where What has put them in other words.
 	Call string
 	// Change is nil unless the entry is of an edit.
@@ -33,59 +38,113 @@ type activityRow struct {
 
 type activityData struct {
 	Query   journal.Query
+	Text    string
 	Kinds   []journal.Kind
-	Clients []*grant.Grant
+	Clients []choice
 	Rows    []activityRow
 	Older   int64
 }
 
 func activityQuery(r *http.Request) journal.Query {
-	return journal.Query{Kind: journal.Kind(r.FormValue("kind")), GrantID: r.FormValue("client"), Text: strings.TrimSpace(r.FormValue("q"))}
+	return journal.Query{Kind: journal.Kind(r.FormValue("kind")), GrantID: r.FormValue("client"), Limit: 500}
 }
 
-func (p *Pages) showActivity(w http.ResponseWriter, r *http.Request) {
-	data := activityData{Query: activityQuery(r), Kinds: []journal.Kind{journal.Write, journal.Refusal, journal.Read, journal.Owner, journal.SignIn}}
-	data.Query.Limit = activityRows + 1
-	data.Query.Before, _ = strconv.ParseInt(r.FormValue("before"), 10, 64) // anything else starts at the top
-	entries, err := p.Journal.List(r.Context(), data.Query)
-	if err == nil {
-		data.Clients, err = p.Tokens.List(r.Context())
-	}
-	if err != nil {
-		p.fail(w, r, err)
-		return
-	}
-	if len(entries) > activityRows {
-		entries, data.Older = entries[:activityRows], entries[activityRows-1].ID
-	}
-	changes, err := p.changesOf(r, entries)
-	if err != nil {
-		p.fail(w, r, err)
-		return
-	}
-	language := frame.LanguageOf(r)
+// matching yields the rows that have the words searched for, as they are shown or as they were recorded.
+func (p *Pages) matching(r *http.Request, query journal.Query) iter.Seq2[activityRow, error] {
+	language, words := frame.LanguageOf(r), strings.Fields(strings.ToLower(r.FormValue("q")))
 	var v *home.View
 	if p.Mirror.Stale() == nil {
 		v, _ = p.Mirror.View(r.Context()) // the ids do without it
 	}
-	for _, e := range entries {
-		row := activityRow{
-			Entry: e, Change: changes[e.ID], When: p.Time(r.Context(), e.At), Failed: e.Outcome != journal.OK && e.Outcome != "approved",
-			What: inWords(language, "did."+e.Tool, e.Tool), How: inWords(language, "outcome."+e.Outcome, e.Outcome),
-		}
-		switch isCall := e.Kind != journal.Owner || row.What == e.Tool; {
-		case e.Kind == journal.SignIn:
-			row.What, row.How = language.Text("did.sign_in"), language.Text("outcome.forbidden")
-		case isCall && e.Targets != "":
-			row.Call, row.Targets = strings.TrimSpace(row.What+" "+e.Targets), withNames(language, v, e.Targets)
-			if row.What = ""; e.Kind == journal.Read {
-				row.What = language.Text("did.look")
+	return func(yield func(activityRow, error) bool) {
+		for {
+			entries, err := p.Journal.List(r.Context(), query)
+			if err != nil {
+				yield(activityRow{}, err)
+				return
 			}
+			for _, e := range entries {
+				row := p.rowOf(language, v, e)
+				text := strings.ToLower(strings.Join([]string{e.Client, e.Tool, e.Targets, row.What, row.Names, row.How}, " "))
+				if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) }) && !yield(row, nil) {
+					return
+				}
+			}
+			if len(entries) < query.Limit {
+				return
+			}
+			query.Before = entries[len(entries)-1].ID
 		}
-		if e.Took > 0 && e.Times == 1 {
-			row.Took = e.Took.Round(map[bool]time.Duration{true: 10 * time.Millisecond, false: 10 * time.Microsecond}[e.Took > time.Second]).String()
+	}
+}
+
+func (p *Pages) rowOf(language catalogue.Language, v *home.View, e journal.Entry) activityRow {
+	row := activityRow{
+		Entry: e, Failed: e.Outcome != journal.OK && e.Outcome != "approved", Names: e.Targets, Note: e.Detail,
+		What: inWords(language, "did."+e.Tool, e.Tool), How: inWords(language, "outcome."+e.Outcome, e.Outcome),
+	}
+	switch {
+	case e.Kind == journal.SignIn:
+		if row.What, row.How = language.Text("did.sign_in"), language.Text("outcome.forbidden"); e.Tool != "" {
+			row.Note = language.Text(refusalKey(e), e.Tool)
 		}
-		data.Rows = append(data.Rows, row)
+	case row.What != e.Tool:
+	case e.Targets != "":
+		row.What, row.Call, row.Names = "", e.Tool+" "+e.Targets, withNames(language, v, e.Targets)
+		if e.Kind == journal.Read {
+			row.What = language.Text("did.look")
+		}
+	default:
+		if t, err := p.Runner.Registry().Lookup(e.Tool); err == nil {
+			row.What, row.Call = t.Title, e.Tool
+		}
+	}
+	if e.Took > 0 && e.Times == 1 {
+		row.Took = e.Took.Round(map[bool]time.Duration{true: 10 * time.Millisecond, false: 10 * time.Microsecond}[e.Took > time.Second]).String()
+	}
+	return row
+}
+
+// clientsOnRecord has the revoked ones last.
+func (p *Pages) clientsOnRecord(r *http.Request) (clients []choice, err error) {
+	grants, errGrants := p.Tokens.List(r.Context())
+	names, errNames := p.Journal.Clients(r.Context())
+	for _, g := range grants {
+		clients = append(clients, choice{Value: g.ID, Name: g.Name})
+		delete(names, g.ID)
+	}
+	for _, id := range slices.Sorted(maps.Keys(names)) {
+		clients = append(clients, choice{Value: id, Name: names[id] + " (" + frame.LanguageOf(r).Text("did.revoke") + ")"})
+	}
+	return clients, errors.Join(errGrants, errNames)
+}
+
+func (p *Pages) showActivity(w http.ResponseWriter, r *http.Request) {
+	data := activityData{Query: activityQuery(r), Text: strings.TrimSpace(r.FormValue("q")), Kinds: []journal.Kind{journal.Write, journal.Refusal, journal.Read, journal.Owner, journal.SignIn}}
+	data.Query.Before, _ = strconv.ParseInt(r.FormValue("before"), 10, 64) // anything else starts at the top
+	var entries []journal.Entry
+	for row, err := range p.matching(r, data.Query) {
+		if err != nil {
+			p.fail(w, r, err)
+			return
+		}
+		if len(entries) == activityRows {
+			data.Older = entries[activityRows-1].ID
+			break
+		}
+		row.When = p.Time(r.Context(), row.At)
+		data.Rows, entries = append(data.Rows, row), append(entries, row.Entry)
+	}
+	changes, err := p.changesOf(r, entries)
+	if err == nil {
+		data.Clients, err = p.clientsOnRecord(r)
+	}
+	if err != nil {
+		p.fail(w, r, err)
+		return
+	}
+	for i, row := range data.Rows {
+		data.Rows[i].Change = changes[row.ID]
 	}
 	p.frame.Render(w, r, http.StatusOK, activityPage, frame.Page{Here: "activity", Data: data})
 }

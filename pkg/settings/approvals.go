@@ -59,7 +59,8 @@ func (p *Pages) showApprovals(w http.ResponseWriter, r *http.Request) {
 func (p *Pages) renderApprovals(w http.ResponseWriter, r *http.Request, status int, notice *control.Notice, faults map[string]string) {
 	rules, requests := p.Guard.Rules(), p.Desk.Requests()
 	data := approvalsData{OnlyPhones: rules.OnlyPhones, Wait: strconv.Itoa(int(rules.ApprovalWait().Seconds())), Notice: notice}
-	if len(faults) > 0 {
+	isTyped := r.PostForm.Has("wait")
+	if isTyped {
 		data.Wait = r.PostFormValue("wait")
 	}
 	for _, request := range requests {
@@ -78,7 +79,7 @@ func (p *Pages) renderApprovals(w http.ResponseWriter, r *http.Request, status i
 	data.PhonesUnknown = err != nil
 	for _, phone := range phones {
 		row := phoneRow{phone, !rules.OnlyPhones || slices.Contains(rules.Phones, phone.DeviceID)}
-		if len(faults) > 0 {
+		if isTyped {
 			row.Chosen = slices.Contains(r.PostForm["phone"], phone.DeviceID)
 		}
 		data.Phones = append(data.Phones, row)
@@ -123,6 +124,10 @@ func (p *Pages) testPhones(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), 5*coreWait)
 	defer cancel()
 	phones, err := p.Companion.Phones(ctx)
+	if r.PostForm.Has("offered") { // those that are ticked, saved or not
+		phones, err = p.Companion.AllPhones(ctx)
+		phones = slices.DeleteFunc(phones, func(phone approval.Phone) bool { return !slices.Contains(r.PostForm["phone"], phone.DeviceID) })
+	}
 	notice := catalogue.Notice("approvals.test.sent")
 	if err != nil || len(phones) == 0 {
 		notice = catalogue.Notice("approvals.test.nobody")

@@ -14,9 +14,9 @@ import (
 var clientsPage = frame.Parse(templates, "clients.html")
 
 type clientRow struct {
-	ID, Name, LastUsed       string
-	Rights                   grant.Preset
-	Limited, Expired, TooNew bool
+	ID, Name, LastUsed, Since string
+	Rights                    grant.Preset
+	Limited, Expired, TooNew  bool
 }
 
 func (p *Pages) showClients(w http.ResponseWriter, r *http.Request) {
@@ -33,7 +33,7 @@ func (p *Pages) renderClients(w http.ResponseWriter, r *http.Request, status int
 	for _, g := range grants {
 		row := clientRow{
 			ID: g.ID, Name: g.Name, Rights: g.Preset(), Limited: g.Limits.Confined() || len(g.Limits.Families) > 0,
-			Expired: g.Expired(time.Now()), TooNew: g.Limits.Unknown,
+			Since: p.Time(r.Context(), g.CreatedAt), Expired: g.Expired(time.Now()), TooNew: g.Limits.Unknown,
 		}
 		if !g.LastUsed.IsZero() {
 			row.LastUsed = p.Time(r.Context(), g.LastUsed)
@@ -46,6 +46,7 @@ func (p *Pages) renderClients(w http.ResponseWriter, r *http.Request, status int
 func (p *Pages) revokeToken(w http.ResponseWriter, r *http.Request) {
 	switch g, err := p.Tokens.Revoke(r.Context(), r.PostFormValue("id")); {
 	case err == nil:
+		p.Desk.Withdraw(func(id string) bool { return id == g.ID }, p.visitor(r))
 		p.record(r, journal.Entry{GrantID: g.ID, Client: g.Name, Tool: "revoke"})
 	case !errors.Is(err, auth.ErrNoSuchToken):
 		p.fail(w, r, err)
@@ -63,6 +64,7 @@ func (p *Pages) revokeAll(w http.ResponseWriter, r *http.Request) {
 		p.fail(w, r, err)
 		return
 	}
+	p.Desk.Withdraw(func(string) bool { return true }, p.visitor(r))
 	p.record(r, journal.Entry{Tool: "revoke_all"})
 	frame.Go(w, "clients")
 }

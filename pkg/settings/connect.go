@@ -33,6 +33,7 @@ type connectData struct {
 	Guide     *guide
 	Addresses []string
 	Hosts     []string
+	TypedHost string
 	AddOn     bool
 	ReadOnly  bool
 	Ignored   error
@@ -65,7 +66,7 @@ func (p *Pages) renderConnect(w http.ResponseWriter, r *http.Request, status int
 	}
 	data := connectData{
 		signInData: signIn, Presets: grant.Presets, Form: form, Guides: guides(), Guide: guideFor(form.Client),
-		Addresses: p.addresses(), Hosts: p.Hosts.List(), AddOn: p.Manager != nil, ReadOnly: p.isReadOnly(), Ignored: p.Ignored(),
+		Addresses: p.addresses(), Hosts: p.Hosts.List(), TypedHost: r.PostFormValue("allow"), AddOn: p.Manager != nil, ReadOnly: p.isReadOnly(), Ignored: p.Ignored(),
 	}
 	p.frame.Render(w, r, status, connectPage, frame.Page{Here: "connect", Faults: faults, Data: data})
 }

@@ -75,10 +75,7 @@ func (p *Pages) findEntities(w http.ResponseWriter, r *http.Request) {
 	if v == nil {
 		return
 	}
-	var filter home.Filter
-	if r.FormValue("kind") == "runs" {
-		filter.Domains = []string{"script", "automation"}
-	}
+	filter := home.Filter{Domains: map[string][]string{"runs": {"script", "automation"}, "zones": {"switch", "valve"}}[r.FormValue("kind")]}
 	found, _ := v.Search(fault.Shorten(r.FormValue("q"), 200), filter)
 	picks := []map[string]string{}
 	for _, e := range found[:min(len(found), 8)] {

@@ -10,17 +10,8 @@ import (
 	"unicode"
 )
 
-const exportBatch = 2000
-
 // exportActivity gives all that the page's filter matches.
 func (p *Pages) exportActivity(w http.ResponseWriter, r *http.Request) {
-	query := activityQuery(r)
-	query.Limit = exportBatch
-	entries, err := p.Journal.List(r.Context(), query)
-	if err != nil {
-		p.fail(w, r, err)
-		return
-	}
 	zone := time.UTC
 	if p.Mirror.Stale() == nil {
 		if v, err := p.Mirror.View(r.Context()); err == nil {
@@ -30,21 +21,20 @@ func (p *Pages) exportActivity(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
 	w.Header().Set("Content-Disposition", `attachment; filename="hearthgate-activity.csv"`)
 	_, _ = io.WriteString(w, "\uFEFF") // without which Excel does not read UTF-8
-	rows := [][]string{strings.Fields("time kind client tool targets outcome detail milliseconds times")}
-	for {
-		for _, e := range entries {
-			rows = append(rows, []string{
-				e.At.In(zone).Format(time.RFC3339), string(e.Kind), asText(e.Client), asText(e.Tool), asText(e.Targets), asText(e.Outcome), asText(e.Detail),
-				strconv.FormatFloat(e.Took.Seconds()*1000, 'f', 2, 64), strconv.Itoa(e.Times),
-			})
-		}
-		if csv.NewWriter(w).WriteAll(rows) != nil || len(entries) < exportBatch {
-			return
-		}
-		rows, query.Before = nil, entries[len(entries)-1].ID
-		if entries, err = p.Journal.List(r.Context(), query); err != nil {
+	table := csv.NewWriter(w)
+	defer table.Flush()
+	_ = table.Write(strings.Fields("time kind client tool targets outcome detail milliseconds times")) // the browser may be gone
+	for row, err := range p.matching(r, activityQuery(r)) {
+		if err != nil {
 			p.Log.Error("The export failed.", "cause", err)
 			panic(http.ErrAbortHandler) // so that half a file does not pass for the whole
+		}
+		e := row.Entry
+		if table.Write([]string{
+			e.At.In(zone).Format(time.RFC3339), string(e.Kind), asText(e.Client), asText(e.Tool), asText(e.Targets), asText(e.Outcome), asText(e.Detail),
+			strconv.FormatFloat(e.Took.Seconds()*1000, 'f', 2, 64), strconv.Itoa(e.Times),
+		}) != nil {
+			return
 		}
 	}
 }

@@ -6,17 +6,19 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
-	"hearthgate/pkg/catalogue"
 	"hearthgate/pkg/control"
+	"hearthgate/pkg/edge"
 	"hearthgate/pkg/journal"
 	"hearthgate/pkg/settings/frame"
 )
 
 // Hosts is the names by which clients may call us, beyond those that need no listing.
 type Hosts interface {
-	Allows(host string) bool
+	// Allows takes the name that we were called by, or that of the page which called.
+	Allows(host string, asPage bool) bool
 	List() []string
 	Set(ctx context.Context, host string, allowed bool) error
 }
@@ -28,8 +30,14 @@ type failureRow struct {
 	journal.Entry
 	When string
 	// Host is set if a name was refused that could be allowed.
-	Host    string
-	Allowed bool
+	Host, Key string
+	Allowed   bool
+}
+
+const pageRefused = "origin_not_allowed"
+
+func refusalKey(e journal.Entry) string {
+	return map[bool]string{true: "hosts.refused_page", false: "hosts.refused"}[e.Outcome == pageRefused]
 }
 
 func (p *Pages) failures(ctx context.Context) (rows []failureRow, err error) {
@@ -37,7 +45,8 @@ func (p *Pages) failures(ctx context.Context) (rows []failureRow, err error) {
 	for _, e := range entries {
 		row := failureRow{Entry: e, When: p.Time(ctx, e.At)}
 		if hostName.MatchString(e.Tool) {
-			row.Host, row.Allowed = e.Tool, p.Hosts.Allows(e.Tool)
+			row.Host, row.Allowed = e.Tool, p.Hosts.Allows(e.Tool, e.Outcome == pageRefused)
+			row.Key = refusalKey(e)
 		}
 		rows = append(rows, row)
 	}
@@ -45,9 +54,9 @@ func (p *Pages) failures(ctx context.Context) (rows []failureRow, err error) {
 }
 
 func (p *Pages) changeHosts(w http.ResponseWriter, r *http.Request) {
-	host, allow := cmp.Or(r.PostFormValue("allow"), r.PostFormValue("remove")), r.PostFormValue("allow") != ""
+	host, allow := cmp.Or(edge.HostOf(strings.TrimSpace(r.PostFormValue("allow"))), r.PostFormValue("remove")), !r.PostForm.Has("remove")
 	if allow && !hostName.MatchString(host) {
-		p.frame.Problem(w, r, http.StatusUnprocessableEntity, catalogue.Notice("hosts.wrong"))
+		p.renderConnect(w, r, http.StatusUnprocessableEntity, p.blankForm(r), map[string]string{"host": "hosts.wrong"})
 		return
 	}
 	err := p.Hosts.Set(r.Context(), host, allow)

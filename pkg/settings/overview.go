@@ -2,6 +2,7 @@ package settings
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"hearthgate/pkg/buildinfo"
 	"hearthgate/pkg/catalogue"
 	"hearthgate/pkg/control"
+	"hearthgate/pkg/hass"
 	"hearthgate/pkg/home"
 	"hearthgate/pkg/settings/frame"
 )
@@ -29,6 +31,7 @@ type overviewData struct {
 	Entities, Clients string
 	Stale             *home.Stale
 	Since             string
+	Rejected          bool
 	Version           string
 	Concerns          []concern
 	LAN               []string
@@ -50,7 +53,7 @@ func (p *Pages) showOverview(w http.ResponseWriter, r *http.Request) {
 		data.Home, data.Entities, zone = v.Config(), strconv.Itoa(len(slices.Collect(v.Entities()))), v.Location()
 	}
 	if data.Stale != nil {
-		data.Since = p.Time(r.Context(), data.Stale.Since)
+		data.Since, data.Rejected = p.Time(r.Context(), data.Stale.Since), errors.Is(data.Stale.Why, hass.ErrBadToken)
 	}
 	grants, err := p.Tokens.List(r.Context())
 	var failures []failureRow
@@ -76,6 +79,7 @@ func (p *Pages) concerns(ctx context.Context, v *home.View, clients int, failure
 			all = append(all, concern{notice, page})
 		}
 	}
+	all = p.irrigationConcerns(ctx, v)
 	rules, waiting := p.Guard.Rules(), p.Desk.Waiting()
 	add(waiting > 0, "approvals", catalogue.Notice("attention.waiting", strconv.Itoa(waiting)))
 	add(len(p.addresses()) == 0, "", catalogue.Notice("connect.no_address"))

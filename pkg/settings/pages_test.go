@@ -60,7 +60,7 @@ func TestARefusedHostIsAllowedWithOnePressAndStaysSo(t *testing.T) {
 			require.Equal(t, round == "allow", isRefused())
 			browser.Post(t.Context(), "hosts", round, browser.Get(t.Context(), "connect").Find(`name="`+round+`" value="([^"]+)"`))
 			assert.Equal(t, round == "remove", isRefused())
-			for _, host := range []string{"*.example.com", "exаmple.com", "a b", "https://x.example.com/"} {
+			for _, host := range []string{"*.example.com", "exаmple.com", "a b", ""} {
 				assert.Equal(t, http.StatusUnprocessableEntity, browser.Post(t.Context(), "hosts", "allow", host).Status, host)
 			}
 		})
@@ -86,6 +86,8 @@ func TestActivityIsFilteredPagedAndExportedAsText(t *testing.T) {
 	assert.Equal(t, []string{"write", `'=HYPERLINK("x")`, "turn_on", " '@ä;'+1,\n'-0%"}, rows[count-1][1:5])
 	assert.Regexp(t, `\+0[12]:00$`, rows[0][0])
 	assert.Len(t, export("q=LIGHT.HALL"), 1)
+	assert.Len(t, export("q=read+Hall+Light"), 1, "as it is shown")
+	assert.Len(t, export("q=%C3%84"), count)
 	assert.Len(t, export("q=99%25"), 21)
 
 	var pages []int
@@ -155,4 +157,33 @@ func TestEveryClientHasItsSteps(t *testing.T) {
 		assert.Contains(t, made.Find(`id="address">([^<]+)`), address, tile[1])
 		assert.Equal(t, !strings.HasSuffix(tile[1], "other"), strings.Contains(made.HTML, "<ol>") || strings.Contains(made.HTML, `id="snippet"`), tile[1])
 	}
+}
+
+func TestRevokingEndsAClientsRequestsAndKeepsItsRecord(t *testing.T) {
+	rig, browser := signedIn(t)
+	client, id := rig.Limited(grant.Limits{})
+	client.Try("run_script", `{"entity_id":"Welcome Home"}`)
+	rig.Try("run_script", `{"entity_id":"Welcome Home"}`)
+	browser.Post(t.Context(), "revoke", "id", id)
+	assert.Equal(t, 1, rig.Server.Desk.Waiting())
+	assert.Contains(t, browser.Get(t.Context(), "activity?client="+id).HTML, "selected>limited (revoked)")
+	browser.Post(t.Context(), "revoke_all", "sure", "on")
+	assert.Zero(t, rig.Server.Desk.Waiting())
+}
+
+func TestAPageAtAPublicAddressIsNotCalledAllowed(t *testing.T) {
+	rig, browser := signedIn(t)
+	status := func() int {
+		return oauthtest.NewAgent(t).Do(http.MethodPost, rig.URL+"/mcp", "", "", "Origin", "http://203.0.113.9").Status
+	}
+	require.Equal(t, http.StatusForbidden, status())
+	browser.Post(t.Context(), "hosts", "allow", browser.Get(t.Context(), "connect").Find(`name="allow" value="([^"]+)"`))
+	assert.Equal(t, http.StatusUnauthorized, status())
+}
+
+func TestARejectedTokenIsNamedOnTheOverview(t *testing.T) {
+	rig := servertest.Start(t, simhome.New(0), servertest.Setup{Options: func(o *server.Options) { o.Core.Token = "wrong" }})
+	link, err := rig.Server.PagePath()
+	require.NoError(t, err)
+	assert.Contains(t, pagetest.New(rig.PagesURL+"/").Get(t.Context(), link[1:]).Text(), "rejects Hearthgate's token")
 }

@@ -24,6 +24,7 @@ import (
 	"hearthgate/pkg/guard/approval"
 	"hearthgate/pkg/hass"
 	"hearthgate/pkg/home"
+	"hearthgate/pkg/irrigation"
 	"hearthgate/pkg/journal"
 	"hearthgate/pkg/settings/frame"
 	"hearthgate/pkg/tool"
@@ -53,6 +54,7 @@ type Pages struct {
 	Journal       *journal.Journal
 	Mirror        *home.Mirror
 	Editor        *edit.Editor
+	Irrigation    *irrigation.Engine
 	// Families names the tool families that a grant can be limited to.
 	Families []string
 	// Manager is nil outside the add-on.
@@ -75,7 +77,7 @@ var openToAdmins = []string{"GET /overview", "GET /clients", "POST /revoke", "PO
 
 // Handler serves the pages. The caller vouches for control's headers.
 func (p *Pages) Handler() http.Handler {
-	p.frame = frame.Frame{Key: p.FormKey, Tabs: []string{"overview", "connect", "clients", "approvals", "activity", "rules"}, Waiting: p.Desk.Waiting}
+	p.frame = frame.Frame{Key: p.FormKey, Tabs: []string{"overview", "connect", "clients", "approvals", "activity", "rules", "irrigation"}, Waiting: p.Desk.Waiting}
 	p.badCodes = rate.NewLimiter(rate.Every(10*time.Minute), 2)
 	mux := http.NewServeMux()
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
@@ -97,8 +99,9 @@ func (p *Pages) Handler() http.Handler {
 			"GET /clients": p.showClients, "GET /client": p.showClient, "POST /client": p.saveClient,
 			"POST /revoke": p.revokeToken, "POST /revoke_all": p.revokeAll, "POST /secret_url": p.changeSecretURL,
 		},
-		"approvals": {"GET /approvals": p.showApprovals, "POST /approvals": p.answer, "POST /phones": p.savePhones, "POST /test_phones": p.testPhones},
-		"activity":  {"GET /activity": p.showActivity, "GET /activity.csv": p.exportActivity, "GET /change": p.showChange, "POST /undo": p.undo},
+		"approvals":  {"GET /approvals": p.showApprovals, "POST /approvals": p.answer, "POST /phones": p.savePhones, "POST /test_phones": p.testPhones},
+		"activity":   {"GET /activity": p.showActivity, "GET /activity.csv": p.exportActivity, "GET /change": p.showChange, "POST /undo": p.undo},
+		"irrigation": {"GET /irrigation": p.showIrrigation, "POST /zones": p.confirmZones, "POST /stop_watering": p.stopWatering},
 		"rules": {
 			"GET /rules": p.showRules, "POST /rules": p.changeRules, "POST /trust": p.trust, "POST /cards": p.listCard,
 			"GET /find": p.findEntities, "GET /sight": p.showSight,
@@ -118,8 +121,9 @@ func (p *Pages) Handler() http.Handler {
 		mux.HandleFunc("POST /updates", p.askManager)
 		mux.Handle("POST /channel", p.proven("updates", p.changeChannel))
 		mux.Handle("POST /uninstall", p.proven("updates", p.uninstall))
+		return p.frame.Wrap(mux)
 	}
-	return p.frame.Wrap(mux)
+	return inNook(p.frame.Wrap(mux))
 }
 
 // firstPage is where a notification's link ends up, as ingress opens only the root.
@@ -137,6 +141,9 @@ func (p *Pages) status(w http.ResponseWriter, r *http.Request) {
 	switch page := r.FormValue("page"); {
 	case page == "overview":
 		frame.WriteStatus(w, p.overviewFingerprint(), 0)
+		return
+	case page == "irrigation":
+		frame.WriteStatus(w, p.irrigationFingerprint(), 0)
 		return
 	case page == "approvals" || p.Manager == nil:
 		frame.WriteStatus(w, fingerprint(p.Desk.Requests()), 0)

@@ -6,6 +6,7 @@ import (
 
 	"hearthgate/pkg/catalogue"
 	"hearthgate/pkg/control"
+	"hearthgate/pkg/fault"
 	"hearthgate/pkg/settings/frame"
 )
 
@@ -65,6 +66,12 @@ func (p *Pages) uninstall(w http.ResponseWriter, r *http.Request) {
 	if r.PostFormValue("sure") == "" {
 		p.renderUpdates(w, r, http.StatusUnprocessableEntity, nil, map[string]string{"sure": "uninstall.tick"})
 		return
+	}
+	if len(p.Irrigation.Zones()) > 0 {
+		if err := p.Irrigation.Confirm(r.Context(), p.visitor(r), nil); err != nil {
+			p.renderUpdates(w, r, http.StatusConflict, new(catalogue.Notice("uninstall.irrigation", fault.From(err).Message)), nil)
+			return
+		}
 	}
 	if _, err := p.Tokens.RevokeAll(r.Context()); err != nil {
 		p.fail(w, r, err)

@@ -86,8 +86,7 @@ func (p *Pages) verify(w http.ResponseWriter, r *http.Request) {
 	case err != nil:
 		p.fail(w, r, err)
 	default:
-		setCookie(w, r, proofCookie, proof, auth.ProofLife, http.SameSiteStrictMode)
-		frame.Go(w, next)
+		frame.Go(w, p.handOver(w, r, proof, next))
 	}
 }
 

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
@@ -13,7 +14,6 @@ import (
 	"strings"
 	"time"
 
-	"hearthgate/pkg/auth"
 	"hearthgate/pkg/auth/consent"
 	"hearthgate/pkg/control"
 	"hearthgate/pkg/edge"
@@ -100,9 +100,9 @@ func (p *Pages) returnSignedIn(w http.ResponseWriter, r *http.Request) {
 		p.fail(w, r, err)
 		return
 	}
-	setCookie(w, r, proofCookie, proof, auth.ProofLife, http.SameSiteStrictMode)
+	onward := p.handOver(w, r, proof, next)
 	// A redirect would still count as coming from Home Assistant's site, and go without the cookie.
-	p.frame.Render(w, r, http.StatusOK, signedInPage, frame.Page{Here: next, Data: carried.Get("panel")})
+	p.frame.Render(w, r, http.StatusOK, signedInPage, frame.Page{Here: next, Data: cmp.Or(carried.Get("panel"), onward)})
 }
 
 func (p *Pages) checkSignIn(r *http.Request, trip consent.Trip) (fault string) {

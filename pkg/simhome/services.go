@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -185,8 +186,9 @@ func runScript(h *Home, script *Entity, _ Object) {
 
 // callService skips missing and unavailable entities and still succeeds, as Core does.
 func (h *Home) callService(c *command) (any, *refusal) {
-	if c.Domain == "persistent_notification" {
-		return nil, nil // there is no screen to show it on
+	// There is no screen to show a notification on.
+	if c.Domain == "persistent_notification" || slices.Contains(h.idle, [2]string{c.Domain, c.Service}) {
+		return nil, nil
 	}
 	s, found := services[c.Domain][c.Service]
 	if script := h.entities["script."+c.Service]; c.Domain == "script" && script != nil {

@@ -9,6 +9,7 @@ import (
 	"hearthgate/pkg/fault"
 	"hearthgate/pkg/guard"
 	"hearthgate/pkg/guard/approval"
+	"hearthgate/pkg/journal"
 )
 
 // heldError stops a tool before its write. If the owner approves, the whole call is made anew,
@@ -84,6 +85,7 @@ func (r *Runner) runApproved(ctx context.Context, grantID string, t *Tool, argum
 	g, err := r.parts.Grants.Grant(ctx, grantID)
 	if err != nil {
 		r.parts.Log.Info("An approved call was dropped, as its grant is not in force.", "cause", err)
+		r.parts.Journal.Add(journal.Entry{Kind: journal.Refusal, GrantID: grantID, Tool: t.Name, Outcome: string(fault.Forbidden), Detail: "Its client's access had ended."})
 		return failure(fault.New(fault.Forbidden, "This client's access ended before the approval. Nothing was done."))
 	}
 	call := r.newCall(g, t)

@@ -99,12 +99,12 @@ func (c *Call) CalendarEvents(ctx context.Context, calendar *home.Entity, span S
 // Consult calls a service that only answers, where Core has no command for that. An automation can
 // listen even for such a call, so it is judged, and not made if it would set off anything sensitive.
 func (c *Call) Consult(ctx context.Context, a action.Action) (*haconfig.Node, error) {
-	if a.Name() != "schedule.get_schedule" {
+	if !slices.Contains([]string{"schedule.get_schedule", "wyzeapi.get_sprinkler_schedules", "wyzeapi.get_sprinkler_schedule_runs"}, a.Name()) {
 		return nil, fmt.Errorf("%s is not known to be read-only", a.Name())
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.runner.Timing.Answer)
 	defer cancel()
-	verdict, err := c.access.Judge(ctx, action.Action{Domain: a.Domain, Service: a.Service})
+	verdict, err := c.access.Judge(ctx, action.Action{Domain: a.Domain, Service: a.Service, ByEngine: a.ByEngine})
 	if err != nil {
 		return nil, err
 	}

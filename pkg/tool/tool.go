@@ -3,7 +3,7 @@
 //	rate → grant → coerce and validate → resolve → check and judge → confirm → approve → journal → send → verify → redact and bound
 //
 // A tool is a plain function from a struct to a struct. It is given a Call,
-// whose Act and ClearEdit are the only ways to change the home, so no tool can skip a step.
+// whose Act, ClearEdit and ClearForEngine are the only ways to change the home, so no tool can skip a step.
 package tool
 
 import (

@@ -14,6 +14,7 @@ import (
 
 	"hearthgate/pkg/fault"
 	"hearthgate/pkg/grant"
+	"hearthgate/pkg/irrigation"
 	"hearthgate/pkg/mcpclient/mcptest"
 	"hearthgate/pkg/server/servertest"
 	"hearthgate/pkg/simhome"
@@ -38,6 +39,8 @@ func wholeHome() *simhome.Home {
 		sim.Put(simhome.Entity{ID: domain + ".one", State: "on", Attributes: simhome.Object{"supported_features": 1}})
 	}
 	sim.Put(simhome.Entity{ID: "sensor.probe", State: "54", Entry: simhome.Object{"platform": "meater"}})
+	sim.Put(simhome.Entity{ID: "switch.lawn", State: "off", Entry: simhome.Object{"platform": "rainbird", "unique_id": "mac-1"}})
+	sim.Offer("homeassistant", "update_entity")
 	sim.Offer("nest", "set_fan_timer")
 	sim.Offer("cast", "show_lovelace_view")
 	sim.Answer("weather/subscribe_forecast", nil, simhome.Object{"forecast": []simhome.Object{}})
@@ -52,6 +55,9 @@ func wholeHome() *simhome.Home {
 func published(t *testing.T, rig *servertest.Rig) map[string]gjson.Result {
 	t.Helper()
 	require.NoError(t, rig.Server.Editor.Cards.Set(t.Context(), "any", true))
+	v, err := rig.Server.Irrigation.Mirror.Current(t.Context())
+	require.NoError(t, err)
+	require.NoError(t, rig.Server.Irrigation.Confirm(t.Context(), "", irrigation.Inventory(v)))
 	tools := map[string]gjson.Result{}
 	for _, listed := range slices.Concat(rig.Listed().Array(), rig.As(grant.Full, grant.Read, grant.Write).Listed().Array()) {
 		tools[listed.Get("name").Str] = listed
@@ -108,11 +114,11 @@ func TestRequiredMeansRequired(t *testing.T) {
 			assert.Contains(t, message, required+" is required", name)
 		} else if name == "clean_vacuum_rooms" { // a schema in this dialect cannot ask for one of two
 			assert.Contains(t, message, "room_names or room_ids")
-		} else if failure.Get("code").Str != string(fault.ConfirmationRequired) {
+		} else if code := fault.Code(failure.Get("code").Str); code != fault.ConfirmationRequired && code != fault.Conflict {
 			assert.Empty(t, message, name)
 		}
 	}
-	assert.Empty(t, rig.Home.Calls())
+	assert.Equal(t, []simhome.Call{{Service: "switch.turn_off", Entities: []string{"switch.lawn"}}}, rig.Home.Calls(), "only stop_sprinklers may move anything")
 }
 
 func TestListings(t *testing.T) {
@@ -136,6 +142,7 @@ func TestListings(t *testing.T) {
 
 func TestFindToolsUnderstandsPlainRequests(t *testing.T) {
 	rig := servertest.Start(t, wholeHome())
+	published(t, rig)
 	for query, want := range map[string]string{
 		"lock the front door":           "control_lock",
 		"send a message to my phone":    "send_mobile_notification",
@@ -154,6 +161,7 @@ func TestFindToolsUnderstandsPlainRequests(t *testing.T) {
 		"announce that dinner is ready": "speak_text",
 		"change the heating schedule":   "update_thermostat_schedule",
 		"is my backup working":          "get_backup_status",
+		"water the lawn":                "run_sprinkler_zone",
 		"undo that":                     "undo_change",
 		"pres buton":                    "press_button",
 		"choose an option in a menu?":   "select_entity_option",

@@ -3,6 +3,7 @@ package tools
 
 import (
 	"hearthgate/pkg/edit"
+	"hearthgate/pkg/irrigation"
 	"hearthgate/pkg/tool"
 	"hearthgate/pkg/tools/access"
 	"hearthgate/pkg/tools/alarm"
@@ -21,13 +22,15 @@ import (
 	"hearthgate/pkg/tools/media"
 	"hearthgate/pkg/tools/planning"
 	"hearthgate/pkg/tools/scripts"
+	"hearthgate/pkg/tools/sprinklers"
 	"hearthgate/pkg/tools/thermostats"
 	"hearthgate/pkg/tools/upkeep"
 )
 
 // Engines is what tools need besides their Call. The zero value serves to list them, and not to run them.
 type Engines struct {
-	Editor *edit.Editor
+	Editor     *edit.Editor
+	Irrigation *irrigation.Engine
 }
 
 // NewRegistry declares every tool.
@@ -36,6 +39,7 @@ func NewRegistry(engines Engines) (*tool.Registry, error) {
 	return tool.NewRegistry(
 		discovery.Family(), control.Family(), climate.Family(), scripts.Family(), alarm.Family(),
 		history.Family(), planning.Family(), thermostats.Family(editor), media.Family(editor), cleaning.Family(), cooking.Family(), upkeep.Family(),
+		sprinklers.Family(engines.Irrigation),
 		automations.Family(editor), helpers.Family(editor), dashboards.Family(editor), cards.Family(editor), housekeeping.Family(editor), changes.Family(editor),
 		access.Family(),
 	)

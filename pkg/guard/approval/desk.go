@@ -246,6 +246,15 @@ func (d *Desk) Answer(id string, approve bool, by string) error {
 	return d.settle(r, map[bool]Status{true: Running, false: Denied}[approve], by)
 }
 
+// Withdraw denies what some clients are waiting for.
+func (d *Desk) Withdraw(isOf func(grantID string) bool, by string) {
+	for _, r := range d.Requests() {
+		if r.Status == Pending && isOf(r.GrantID) {
+			_ = d.Answer(r.ID, false, by) // unless it has just been answered
+		}
+	}
+}
+
 // Await gives a client's own request once its status is final, or as it is after the limit.
 func (d *Desk) Await(ctx context.Context, grantID, id string, limit time.Duration) (Request, error) {
 	r := d.find(id)

@@ -56,6 +56,8 @@ type Effect struct {
 
 	// Twin is set when Entity is only another face of the device that was commanded.
 	Twin bool
+	// Stops is set if the command can only close or halt the entity.
+	Stops bool
 	// OnlyTells is set on a notification that is nothing but text.
 	OnlyTells bool
 	// Origin tells the steps of a config apart: see haconfig.Step.Fingerprint.

@@ -29,7 +29,7 @@ func (s *search) arrive(e *home.Entity, c command, route Route, twin bool) {
 	if kind == Barred && route.Possible && route.steering != worded {
 		kind = Anything // a template of the owner's is hardly meant for the Supervisor's switches
 	}
-	effect := Effect{Kind: kind, Entity: e, Service: c.service, Route: route, Twin: twin}
+	effect := Effect{Kind: kind, Entity: e, Service: c.service, Route: route, Twin: twin, Stops: c.way&opens == 0}
 	if s.anyTime && e.Domain == "alarm_control_panel" && (kind == Secure || kind == Lower) {
 		if effect.Kind = Secure; vigilance[c.state] < vigilance["armed_away"] {
 			effect.Kind, effect.Possible = Lower, true

@@ -16,6 +16,18 @@ function followTheme() {
 followTheme();
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => setTimeout(followTheme, 100));
 
+// Standalone, a browser's proof holds under a path of its own. Unlike a cookie, this storage is for our port alone.
+const nook = location.pathname.match(/\/b\/\w{26}\//)?.[0];
+if (!document.getElementById("unproven")) {
+  if (nook && page.here) localStorage.nook = nook;
+} else if (nook) {
+  if (nook === localStorage.nook) delete localStorage.nook;
+} else if (localStorage.nook) {
+  location.replace("." + localStorage.nook + location.pathname.split("/").pop() + location.search);
+}
+
+// A reload must not send the form again, and make another secret.
+each("[data-once]", () => history.replaceState(null, "", page.here));
 each("#onward", (link) => location.replace(link.href));
 // Home Assistant's sign-in works only as the top page, so the way back to the panel goes along.
 each("a[data-origin]", (link) => (link.search += "&" + new URLSearchParams({ origin: location.origin, panel: window.frameElement ? top.location.pathname : "" })));
@@ -115,8 +127,11 @@ async function renew(live) {
 let steadyAt = 0;
 each("#live", (live) => live.addEventListener("submit", (event) => Date.now() < steadyAt && event.preventDefault()));
 
+let unanswered = 0;
 async function watch() {
   const status = !document.hidden && (await askJSON("status?page=" + page.here));
+  unanswered = status === null || status === undefined ? unanswered + 1 : 0;
+  document.getElementById("away").hidden = unanswered < 3 || expired;
   if (status && status.fingerprint !== page.watch) {
     const live = document.getElementById("live");
     if (live) await renew(live);

@@ -57,12 +57,20 @@ func (b *Browser) Get(ctx context.Context, page string) Page {
 
 // Post sends a form, given as names and values in turn, with the last form token seen.
 func (b *Browser) Post(ctx context.Context, page string, fields ...string) Page {
+	form := url.Values{}
+	for i := 0; i+1 < len(fields); i += 2 {
+		form.Set(fields[i], fields[i+1])
+	}
+	return b.PostForm(ctx, page, form)
+}
+
+// PostForm is Post for a form with several values of one name.
+func (b *Browser) PostForm(ctx context.Context, page string, form url.Values) Page {
 	if b.FormToken == "" {
 		b.Get(ctx, "connect")
 	}
-	form := url.Values{"form_token": {b.FormToken}}
-	for i := 0; i+1 < len(fields); i += 2 {
-		form.Set(fields[i], fields[i+1])
+	if !form.Has("form_token") {
+		form.Set("form_token", b.FormToken)
 	}
 	return b.do(ctx, http.MethodPost, page, form)
 }

@@ -8,6 +8,7 @@ import (
 
 	"hearthgate/pkg/action"
 	"hearthgate/pkg/fault"
+	"hearthgate/pkg/guard"
 	"hearthgate/pkg/home"
 	"hearthgate/pkg/tool"
 )
@@ -57,6 +58,10 @@ func controlEntities(ctx context.Context, call *tool.Call, in entitiesInput) (ou
 
 	p := plan{view: v, verb: in.Action, data: data}
 	for _, e := range entities {
+		if in.Action != "turn_off" && call.Access().Reserved(e) == guard.Zone {
+			p.skipped, p.code = append(p.skipped, skipped{e.ID, e.ID + " is an irrigation zone: use run_sprinkler_zone."}), fault.Forbidden
+			continue
+		}
 		p.add(e)
 	}
 	if len(p.actions) == 0 {

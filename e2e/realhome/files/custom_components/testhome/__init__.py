@@ -18,6 +18,7 @@ from homeassistant.helpers import issue_registry as ir
 from homeassistant.helpers.typing import ConfigType
 
 from .furnish import create_devices, furnish
+from .garden import add_garden
 from .layout import DOMAIN, ENTITIES
 from .past import backdate
 from .vendors import add_vendors
@@ -56,6 +57,7 @@ async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
         )
     hass.services.async_register(DOMAIN, "backdate", backdate)
     await add_vendors(hass)
+    await add_garden(hass)
     raise_repairs(hass)
     return True
 

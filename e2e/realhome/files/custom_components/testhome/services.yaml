@@ -8,3 +8,4 @@ misbehave:
     fails: {}
 calls:
 backdate:
+patch_wyze:

@@ -146,20 +146,27 @@ async def add_service(hass: HomeAssistant, name: str) -> None:
     hass.services.async_register(domain, service, handle)
 
 
+async def add_entity(
+    hass: HomeAssistant, vendor: str, entity: TestEntity, attributes: dict[str, Any]
+) -> None:
+    """Add an entity under a vendor's name."""
+    hass.data[DOMAIN][entity.entity_id] = entity
+    entity._attr_extra_state_attributes = attributes
+    platform = EntityPlatform(
+        hass=hass,
+        logger=logging.getLogger(__name__),
+        domain=entity.entity_id.split(".")[0],
+        platform_name=vendor,
+        platform=None,
+        scan_interval=timedelta(days=1),
+        entity_namespace=None,
+    )
+    await platform.async_add_entities([entity])
+
+
 async def add_vendors(hass: HomeAssistant) -> None:
     """Add the devices and their services."""
     for vendor, kind, spec, attributes in DEVICES:
-        entity = hass.data[DOMAIN][spec.entity_id] = kind(spec)
-        entity._attr_extra_state_attributes = attributes
-        platform = EntityPlatform(
-            hass=hass,
-            logger=logging.getLogger(__name__),
-            domain=spec.entity_id.split(".")[0],
-            platform_name=vendor,
-            platform=None,
-            scan_interval=timedelta(days=1),
-            entity_namespace=None,
-        )
-        await platform.async_add_entities([entity])
+        await add_entity(hass, vendor, kind(spec), attributes)
     for name in SERVICES:
         await add_service(hass, name)

@@ -1,0 +1,80 @@
+package catalogue
+
+var irrigationEntries = table{
+	"nav.irrigation":    {"Irrigation", "Bewässerung"},
+	"family.irrigation": {"Irrigation", "Bewässerung"},
+
+	"irrigation.idle":     {"Hearthgate is not watering", "Hearthgate bewässert nicht"},
+	"irrigation.running":  {"Watering {1} until {2}", "{1} wird bis {2} bewässert"},
+	"irrigation.stopping": {"Closing {1}", "{1} wird geschlossen"},
+	"irrigation.paused":   {"Watering is paused", "Die Bewässerung ist angehalten"},
+	"irrigation.queue":    {"To come:", "Es folgen:"},
+	"irrigation.stop":     {"Stop all watering", "Alle Bewässerung stoppen"},
+	"irrigation.on":       {"watering", "bewässert"},
+	"irrigation.zones":    {"Zones", "Zonen"},
+	"irrigation.zones.note": {
+		"Tick what waters your garden. A client can then run it only for a set time, one zone at once.",
+		"Hake an, was deinen Garten bewässert. Ein Client kann es dann nur für eine feste Dauer starten, immer eine Zone zugleich.",
+	},
+	"irrigation.none": {"No controller and no valve was found. Add a switch below, if one works a valve.", "Es wurde keine Steuerung und kein Ventil gefunden. Füge unten einen Schalter hinzu, falls einer ein Ventil steuert."},
+	"irrigation.add":  {"Add a switch or a valve", "Schalter oder Ventil hinzufügen"},
+	"irrigation.cut_off.note": {
+		"For a plain valve or switch, Hearthgate adds a timer and an automation to Home Assistant, which close it if Hearthgate cannot. They also close it when Home Assistant starts. Saving an automation drops the comments in automations.yaml.",
+		"Für ein einfaches Ventil oder einen Schalter legt Hearthgate in Home Assistant einen Timer und eine Automation an, die es schließen, wenn Hearthgate es nicht kann. Sie schließen es auch beim Start von Home Assistant. Beim Speichern einer Automation gehen die Kommentare in automations.yaml verloren.",
+	},
+	"irrigation.missing": {
+		"Its controller no longer lists it, so none of that controller's zones is started. Untick it if it is gone for good.",
+		"Seine Steuerung führt es nicht mehr auf, daher wird keine ihrer Zonen gestartet. Entferne das Häkchen, wenn es endgültig weg ist.",
+	},
+	"irrigation.unfit": {
+		"{1} cannot be a zone: it is a group, a gas valve, a door's relay, or a controller's switch that is no zone.",
+		"{1} kann keine Zone sein: Es ist eine Gruppe, ein Gasventil, das Relais einer Tür oder ein Schalter einer Steuerung, der keine Zone ist.",
+	},
+	"uninstall.irrigation":   {"Nothing was uninstalled, as the irrigation zones could not be removed: {1}", "Es wurde nichts deinstalliert, da die Bewässerungszonen nicht entfernt werden konnten: {1}"},
+	"irrigation.busy":        {"A run is under way. Stop it first.", "Es läuft gerade eine Bewässerung. Stoppe sie zuerst."},
+	"irrigation.not_saved":   {"The zones were not saved: {1}", "Die Zonen wurden nicht gespeichert: {1}"},
+	"irrigation.not_stopped": {"No stop reached these. Check them: {1}", "Diese hat kein Stopp erreicht. Prüfe sie: {1}"},
+	"irrigation.found":       {"An irrigation controller was found. Confirm its zones, so that clients can water.", "Eine Bewässerungssteuerung wurde gefunden. Bestätige ihre Zonen, damit Clients bewässern können."},
+	"irrigation.no_cut_off": {
+		"The watering cut-off in Home Assistant is missing, changed or turned off, so no plain valve is opened. Save the zones to put it back.",
+		"Die Abschaltung der Bewässerung in Home Assistant fehlt, wurde geändert oder ist aus, daher wird kein einfaches Ventil geöffnet. Speichere die Zonen, um sie wiederherzustellen.",
+	},
+	"irrigation.stuck.title": {"Water may still be running", "Es läuft vielleicht noch Wasser"},
+	"irrigation.stuck": {
+		"{1} should have closed, and is not known to have. Check it. Hearthgate goes on trying.",
+		"{1} sollte geschlossen sein, aber das ist nicht bestätigt. Prüfe es. Hearthgate versucht es weiter.",
+	},
+	"irrigation.coming":      {"The next 7 days", "Die nächsten 7 Tage"},
+	"irrigation.coming.none": {"Hearthgate has nothing scheduled. Ask a client that may edit: “Water the lawn every other morning.”", "Hearthgate hat nichts geplant. Bitte einen Client, der bearbeiten darf: „Bewässere den Rasen jeden zweiten Morgen.“"},
+	"irrigation.past":        {"The last 14 days", "Die letzten 14 Tage"},
+	"irrigation.past.none":   {"Hearthgate has not watered. Ask a client: “Water zone 1 for a minute.”", "Hearthgate hat nicht bewässert. Bitte einen Client: „Bewässere Zone 1 für eine Minute.“"},
+
+	"irrigation.ended.start_failed":  {"The last run ended as a zone did not start.", "Der letzte Lauf endete, weil eine Zone nicht startete."},
+	"irrigation.ended.interrupted":   {"The last run ended as something else closed its zone.", "Der letzte Lauf endete, weil etwas anderes seine Zone schloss."},
+	"irrigation.ended.late":          {"The rest of the last run was dropped, as it was over 10 minutes late.", "Der Rest des letzten Laufs entfiel, da er über 10 Minuten verspätet war."},
+	"irrigation.ended.not_ready":     {"The rest of the last run was dropped: a zone was unavailable, or another was watering.", "Der Rest des letzten Laufs entfiel: Eine Zone war nicht verfügbar, oder eine andere bewässerte."},
+	"irrigation.ended.pause_expired": {"The last run was dropped after a pause of 12 hours.", "Der letzte Lauf entfiel nach einer Pause von 12 Stunden."},
+
+	"watering.completed":   {"Done", "Erledigt"},
+	"watering.paused":      {"Paused", "Angehalten"},
+	"watering.skipped":     {"Skipped", "Übersprungen"},
+	"watering.stopped":     {"Stopped", "Gestoppt"},
+	"watering.interrupted": {"Closed by something else", "Von etwas anderem geschlossen"},
+	"watering.failed":      {"It did not start", "Nicht gestartet"},
+
+	"decision.usual":       {"As planned.", "Wie geplant."},
+	"decision.no_forecast": {"As planned, since there is no forecast for that day.", "Wie geplant, da es für den Tag keine Vorhersage gibt."},
+	"decision.rain":        {"Skipped for {1} mm of rain in the forecast.", "Ausgelassen wegen {1} mm Regen in der Vorhersage."},
+	"decision.frost":       {"Skipped for a low of {1} °C in the forecast.", "Ausgelassen wegen eines Tiefstwerts von {1} °C in der Vorhersage."},
+	"decision.hot":         {"Adjusted for a hot day, with a high of {1} °C.", "Angepasst an einen heißen Tag mit bis zu {1} °C."},
+	"decision.cool":        {"Adjusted for a cool day, with a high of {1} °C.", "Angepasst an einen kühlen Tag mit bis zu {1} °C."},
+	"decision.wet":         {"Skipped, as the rain sensor is wet.", "Ausgelassen, da der Regensensor nass ist."},
+	"decision.missed":      {"Missed, as Hearthgate or Home Assistant was not running.", "Verpasst, da Hearthgate oder Home Assistant nicht lief."},
+	"decision.no_zone":     {"Skipped, as its zones are no longer confirmed.", "Ausgelassen, da seine Zonen nicht mehr bestätigt sind."},
+	"decision.refused":     {"Skipped: {1}", "Ausgelassen: {1}"},
+
+	"did.confirm_zones":      {"Irrigation zones confirmed:", "Bewässerungszonen bestätigt:"},
+	"did.stop_watering":      {"All watering stopped", "Alle Bewässerung gestoppt"},
+	"did.watering_cut_off":   {"Watering cut-off changed", "Abschaltung der Bewässerung geändert"},
+	"did.scheduled_watering": {"Scheduled watering", "Geplante Bewässerung"},
+}
