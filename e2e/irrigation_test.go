@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -134,6 +136,14 @@ func TestAValveClosesOnTimeWithTheServerDead(t *testing.T) {
 	h := startOwn(t, dir)
 	t.Cleanup(func() { assert.Equal(t, http.StatusOK, h.owner.Post(lasting(t), "zones").Status) })
 	confirmZones(t, h, bareZones...)
+	// Core saves a new helper only after 10 s. Killed before that, it closes the valves as it starts.
+	for _, file := range []string{"timer", "core.entity_registry"} {
+		eventually(t, "Core has saved "+file, func() bool {
+			saved, _ := os.ReadFile(filepath.Join(core.Dir, ".storage", file))
+			return gjson.GetBytes(saved, `data.items.#(id=="hearthgate_watering")`).Exists() ||
+				gjson.GetBytes(saved, `data.entities.#(unique_id=="hearthgate_watering")`).Exists()
+		})
+	}
 	restartCore := func(down time.Duration) {
 		require.NoError(t, core.Signal(syscall.SIGKILL))
 		core.Stop()
@@ -189,11 +199,12 @@ func TestAValveClosesOnTimeWithTheServerDead(t *testing.T) {
 }
 
 func TestNoOtherToolStartsAZoneOrTakesItsCutOffAway(t *testing.T) {
-	client, log := gardener(t, "valve.lawn", "switch.drip", "switch.rachio_a", "button.wyze_1"), water(t)
+	client, log := gardener(t, "valve.lawn", "switch.drip", "switch.rachio_a", "button.wyze_1", "valve.hydra"), water(t)
 	coreGroup(t, "switch", "Outdoors", "switch.drip", "switch.moody")
 	for _, c := range [][2]string{
 		{"turn_on", `"entity_id":"switch.drip"`}, {"turn_on", `"entity_id":"switch.outdoors"`}, {"turn_on", `"entity_id":"switch.rachio_dawn"`}, {"turn_on", `"entity_id":"switch.rachio_b"`},
 		{"control_valve", `"entity_id":"valve.lawn","action":"open"`}, {"control_entities", `"name":"Drip","action":"toggle"`}, {"press_button", `"entity_id":"button.wyze_1"`},
+		{"turn_on", `"entity_id":"switch.hydra_manual"`},
 		{"call_service", `"domain":"switch","service":"toggle","target":{"entity_id":"switch.drip"}`},
 	} {
 		client.Fails(c[0], `{`+c[1]+`,"confirmed":true}`, fault.Forbidden, "run_sprinkler_zone")

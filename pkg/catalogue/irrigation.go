@@ -52,7 +52,9 @@ var irrigationEntries = table{
 	"irrigation.ended.start_failed":  {"The last run ended as a zone did not start.", "Der letzte Lauf endete, weil eine Zone nicht startete."},
 	"irrigation.ended.interrupted":   {"The last run ended as something else closed its zone.", "Der letzte Lauf endete, weil etwas anderes seine Zone schloss."},
 	"irrigation.ended.late":          {"The rest of the last run was dropped, as it was over 10 minutes late.", "Der Rest des letzten Laufs entfiel, da er über 10 Minuten verspätet war."},
-	"irrigation.ended.not_ready":     {"The rest of the last run was dropped: a zone was unavailable, or another was watering.", "Der Rest des letzten Laufs entfiel: Eine Zone war nicht verfügbar, oder eine andere bewässerte."},
+	"irrigation.ended.not_ready":     {"The last run passed over a zone: it was unavailable, or another was watering.", "Der letzte Lauf ließ eine Zone aus: Sie war nicht verfügbar, oder eine andere bewässerte."},
+	"watering.never_opened":          {"The zone never reported that it was open.", "Die Zone hat nie gemeldet, dass sie offen ist."},
+	"watering.not_ready":             {"Passed over: it was unavailable or disabled, or another was watering.", "Ausgelassen: Sie war nicht verfügbar oder deaktiviert, oder eine andere bewässerte."},
 	"irrigation.ended.pause_expired": {"The last run was dropped after a pause of 12 hours.", "Der letzte Lauf entfiel nach einer Pause von 12 Stunden."},
 
 	"watering.completed":   {"Done", "Erledigt"},

@@ -100,7 +100,8 @@ func IsProgram(e *home.Entity) bool {
 func starts(e *home.Entity) bool {
 	_, isZone := Recognise(e)
 	unique := strings.ToLower(string(e.Entry.UniqueID))
-	return isZone || IsProgram(e) || strings.HasSuffix(unique, "_is_watering") || e.Entry.Platform == string(Wyze) && strings.Contains(unique, "zone") && e.Domain != "sensor"
+	return isZone || IsProgram(e) || strings.HasSuffix(unique, "_is_watering") || strings.HasSuffix(unique, "_manual_watering") ||
+		e.Entry.Platform == string(Wyze) && strings.Contains(unique, "zone") && e.Domain != "sensor"
 }
 
 // Entity is nil if the home no longer has the zone, or has it as another.
@@ -191,6 +192,10 @@ func (l Leg) startWyze(v *home.View, button *home.Entity) []action.Action {
 	return []action.Action{action.On(duration, "set_value", action.Data{"value": Wyze.Traits().units(l.Seconds)}), action.On(button, "press", nil)}
 }
 
+func (z Zone) stopButton(v *home.View) *home.Entity {
+	return z.Part(v, "button", func(unique string) bool { return strings.Contains(unique, "stop") })
+}
+
 // StopActions is the calls that close a zone. One that is accepted is enough.
 func (z Zone) StopActions(v *home.View) (stops []action.Action) {
 	e := z.Entity(v)
@@ -203,7 +208,7 @@ func (z Zone) StopActions(v *home.View) (stops []action.Action) {
 		if HasOverlay(v) {
 			stops = append(stops, OnController(e, "stop_sprinkler", action.Data{}))
 		}
-		if all := z.Part(v, "button", func(unique string) bool { return strings.Contains(unique, "stop") }); all != nil {
+		if all := z.stopButton(v); all != nil {
 			stops = append(stops, action.On(all, "press", nil))
 		}
 	default:

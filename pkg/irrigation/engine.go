@@ -155,6 +155,9 @@ func (e *Engine) Halt(ctx context.Context, v *home.View, zones []Zone) (failed [
 	})
 	byController := map[string][]Zone{}
 	for _, z := range zones {
+		if z.Kind == RainMachine && !z.IsEnabled(v) && z.Flow(v) != Open {
+			continue // it refuses a stop for such a zone
+		}
 		if others := byController[z.Controller]; len(others) == 0 || !z.Kind.Traits().StopsAll || z.Flow(v) == Open {
 			byController[z.Controller] = append(others, z)
 		}

@@ -167,6 +167,15 @@ func (h hardware) Flow(zone Zone) Flow {
 	return Unknown
 }
 
+func (h hardware) LastHalt(zone Zone) string {
+	if v := h.view(); v != nil && zone.Kind == Wyze {
+		if button := zone.stopButton(v); button != nil && button.State() != nil && button.State().Value != home.Unavailable {
+			return button.State().Value // the time of its last press
+		}
+	}
+	return ""
+}
+
 func (h hardware) Save(ctx context.Context, run Run) error {
 	err := h.storedRun.Save(ctx, run)
 	h.logFailure(err)

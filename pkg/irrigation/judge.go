@@ -21,6 +21,11 @@ func Actions(v *home.View, legs []Leg) (actions []action.Action) {
 	return actions
 }
 
+// Hides is true of a plan with a zone that a view does not show.
+func (p Plan) Hides(v *home.View) bool {
+	return slices.ContainsFunc(p.Entries, func(entry Entry) bool { return v.Hides(entry.Key) })
+}
+
 // JudgePlan judges now what a plan will do later, with nobody to ask.
 func (e *Engine) JudgePlan(ctx context.Context, call *tool.Call, step edit.Step) ([]guard.Concern, error) {
 	before, errBefore := ParsePlan(step.Before)
@@ -28,7 +33,7 @@ func (e *Engine) JudgePlan(ctx context.Context, call *tool.Call, step edit.Step)
 	if err := errors.Join(errBefore, errAfter); err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(slices.Concat(before.Entries, after.Entries), func(entry Entry) bool { return call.Home.Hides(entry.Key) }) {
+	if before.Hides(call.Home) || after.Hides(call.Home) {
 		return nil, guard.ErrBeyondSight
 	}
 	changed := slices.DeleteFunc(after.Entries, func(entry Entry) bool {

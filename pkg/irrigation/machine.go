@@ -12,7 +12,7 @@ import (
 	"hearthgate/pkg/fault"
 )
 
-// world is what the machine works. Only Flow must be quick.
+// world is what the machine works. Only Flow and LastHalt must be quick.
 type world interface {
 	// Ready refuses zones that cannot be watered just now, or if any zone is open.
 	Ready(ctx context.Context, zones []Zone) error
@@ -22,6 +22,8 @@ type world interface {
 	Open(ctx context.Context, leg Leg) error
 	Close(ctx context.Context, zone Zone) error
 	Flow(zone Zone) Flow
+	// LastHalt changes whenever a stop is asked of a controller that reports no flow. It is "" if not known.
+	LastHalt(zone Zone) string
 
 	Save(ctx context.Context, run Run) error
 	Record(ctx context.Context, watering Watering)
@@ -35,6 +37,8 @@ const (
 	// doubt is how long a start that was not answered is taken to be on its way.
 	doubt      = time.Minute
 	stuckAfter = 30 * time.Second
+	// readyWait is how long the next zone may take to become ready before it is passed over.
+	readyWait = 15 * time.Second
 	// lateness is how long a queue may be held up before it is dropped.
 	lateness = 10 * time.Minute
 	// longestPause keeps a forgotten pause from blocking the schedules for good.
@@ -50,9 +54,16 @@ type machine struct {
 
 	mu  sync.Mutex // held while hardware is being commanded
 	run Run
-	// These need not outlast a restart.
-	nextStop, shutSince time.Time
-	alarmed             bool
+
+	bootedAt time.Time
+	seen
+}
+
+// seen is what this process has noticed of the current zone.
+type seen struct {
+	nextStop, nextTry, shutSince, closedAt time.Time
+	lastHalt                               string
+	alarmed, overran                       bool
 }
 
 func newMachine(w world, stored Run) *machine {
@@ -60,7 +71,7 @@ func newMachine(w world, stored Run) *machine {
 	if latest := time.Now().Add(time.Duration(stored.Current.Seconds) * time.Second); stored.Deadline.After(latest) {
 		stored.Deadline = time.Now()
 	}
-	m := &machine{world: w, run: stored, wake: make(chan struct{}, 1)}
+	m := &machine{world: w, run: stored, wake: make(chan struct{}, 1), bootedAt: time.Now()}
 	m.shown.Store(&stored)
 	return m
 }
@@ -108,14 +119,14 @@ func (m *machine) Start(ctx context.Context, source string, legs []Leg) error {
 		if m.run.Phase != Idle {
 			return m.errPhase("start another")
 		}
-		return m.open(ctx, Run{ID: newID(), Source: source, Queue: legs, Last: m.run.Last})
+		return m.open(ctx, Run{ID: newID(), Source: source, Queue: legs, Last: m.run.Last}, legs)
 	})
 }
 
-// open opens the first zone of a run's queue. If it fails before anything is sent, nothing has changed.
-func (m *machine) open(ctx context.Context, next Run) error {
+// open opens the first zone of a run's queue, if some legs are ready. If it fails before anything is sent, nothing has changed.
+func (m *machine) open(ctx context.Context, next Run, needed []Leg) error {
 	var zones []Zone
-	for _, leg := range next.Queue {
+	for _, leg := range needed {
 		zones = append(zones, leg.Zone)
 	}
 	leg := next.Queue[0]
@@ -127,16 +138,16 @@ func (m *machine) open(ctx context.Context, next Run) error {
 	}
 	before, now := m.run, time.Now()
 	m.run = Run{
-		ID: next.ID, Source: next.Source, Last: next.Last, Phase: Running, Current: leg, Queue: next.Queue[1:],
+		ID: next.ID, Source: next.Source, Last: next.Last, Ending: next.Ending, Phase: Running, Current: leg, Queue: next.Queue[1:],
 		Began: now, Deadline: now.Add(time.Duration(leg.Seconds) * time.Second), DoubtUntil: now.Add(doubt),
 	}
-	m.nextStop, m.shutSince, m.alarmed = time.Time{}, time.Time{}, false
 	if err := m.save(ctx); err != nil {
 		m.run = before
 		m.shown.Store(&before)
 		return fault.New(fault.Unavailable, "Hearthgate cannot store the run, so nothing was started.").WithHint("The owner should check for a full disk.").WithCause(err)
 	}
 
+	m.seen = seen{}
 	err := m.world.Open(ctx, leg)
 	if m.run.DoubtUntil = time.Now().Add(doubt); !fault.Is(err, fault.OutcomeUnknown) {
 		m.run.DoubtUntil = time.Time{}
@@ -178,7 +189,7 @@ func (m *machine) Resume(ctx context.Context) error {
 	return m.command(ctx, "resume", func(ctx context.Context) error {
 		switch {
 		case m.run.Phase == Paused:
-			return m.open(ctx, m.run)
+			return m.open(ctx, m.run, m.run.Queue[:1])
 		case m.run.Phase == Stopping && m.run.Holds && m.run.Why != Failed:
 			m.run.Holds = false // it goes on once the zone is closed
 			return nil
@@ -214,6 +225,17 @@ func (m *machine) Stop(ctx context.Context) {
 			m.note(ctx)
 			m.sendStop(ctx)
 		default:
+			m.run.Phase = Idle
+		}
+		return nil
+	})
+}
+
+// Drop takes some zones out of the queue.
+func (m *machine) Drop(ctx context.Context, drops func(Zone) bool) {
+	_ = m.command(ctx, "stop", func(context.Context) error {
+		m.run.Queue = slices.DeleteFunc(slices.Clone(m.run.Queue), func(leg Leg) bool { return drops(leg.Zone) })
+		if len(m.run.Queue) == 0 && m.run.Phase == Paused {
 			m.run.Phase = Idle
 		}
 		return nil

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -34,6 +35,7 @@ type garden struct {
 	// The faults. calmSince is when the last one that could keep a stop from its valve ended.
 	coreDown, diskFull, flaky bool
 	calmSince                 time.Time
+	offline, jammed           Zone
 }
 
 var modelZones = []Zone{{Number: 1, Key: "1", Kind: Bare}, {Number: 2, Key: "2", Kind: Bare}, {Number: 3, Key: "3", Kind: RainMachine}, {Number: 4, Key: "4", Kind: Rachio}, {Number: 5, Key: "5", Kind: Wyze}}
@@ -66,8 +68,11 @@ func (s *server) reach(do func() error) (err error) {
 	return err
 }
 
-func (s *server) Ready(context.Context, []Zone) error {
+func (s *server) Ready(_ context.Context, zones []Zone) error {
 	return s.reach(func() error {
+		if slices.Contains(zones, s.offline) {
+			return errDown
+		}
 		for _, z := range modelZones {
 			if s.shown[z.Number] && z.Kind != Wyze {
 				return fault.New(fault.Conflict, "watering")
@@ -108,6 +113,9 @@ func (g *garden) letThrough(leg Leg) {
 
 func (s *server) Open(_ context.Context, leg Leg) error {
 	return s.reach(func() error {
+		if leg.Zone == s.jammed {
+			return nil
+		}
 		luck := map[bool]int{true: s.random.IntN(8), false: 7}[s.flaky]
 		switch luck {
 		case 0:
@@ -171,6 +179,8 @@ func (s *server) Save(_ context.Context, run Run) (err error) {
 func (s *server) Record(_ context.Context, w Watering) {
 	s.locked(func() { s.waterings = append(s.waterings, w) })
 }
+
+func (s *server) LastHalt(Zone) string { return "" }
 
 func (s *server) Alarm(context.Context, Zone) bool { return true }
 
@@ -313,5 +323,39 @@ func TestAQueueThatIsLongOverdueIsDropped(t *testing.T) {
 		g.pass(time.Second)
 		assert.Equal(t, []any{"late", 1}, []any{m.Status().Ending, g.opened})
 		assert.Equal(t, []any{time.Minute + cutOffMargin, Inferred}, []any{g.waterings[0].End.Sub(g.waterings[0].Start), g.waterings[0].Closed})
+	})
+}
+
+func TestAZoneThatIsOfflineOrNeverOpensCostsTheOthersNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newGarden(t, 0)
+		g.jammed = modelZones[0]
+		m, kill := g.boot()
+		defer kill()
+		g.pass(tick)
+		require.NoError(t, m.Start(t.Context(), "test", []Leg{{modelZones[0], 600}, {modelZones[1], 5}, {modelZones[2], 5}}))
+		g.locked(func() { g.offline = modelZones[1] })
+		g.pass(doubt + readyWait + 4*gap)
+		var told []string
+		for _, w := range g.waterings {
+			told = append(told, fmt.Sprint(w.Zone.Number, " ", w.Outcome, " ", w.HasLength()))
+		}
+		assert.Equal(t, []string{"1 never_opened false", "2 not_ready false", "3 completed true"}, told)
+		assert.Equal(t, []any{Idle, "not_ready"}, []any{m.Status().Phase, m.Status().Ending})
+	})
+}
+
+func TestWaterThatRanOnWhileCoreWasAwayIsCounted(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newGarden(t, 0)
+		m, kill := g.boot()
+		defer kill()
+		require.NoError(t, m.Start(t.Context(), "test", []Leg{{modelZones[0], 2}}))
+		g.pass(time.Second)
+		g.locked(func() { g.coreDown = true })
+		g.pass(20 * time.Second)
+		g.locked(func() { g.coreDown = false })
+		g.pass(gap)
+		assert.InDelta(t, 21, g.waterings[0].End.Sub(g.waterings[0].Start).Seconds(), 1)
 	})
 }

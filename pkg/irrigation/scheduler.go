@@ -121,11 +121,28 @@ func (e *Engine) carryOut(ctx context.Context, v *home.View, plan Plan, start St
 	entry := journal.Entry{Kind: journal.Write, Tool: "scheduled_watering", Targets: strings.Join(ids, ", "), Outcome: journal.Sent}
 	err := e.Journal.Begin(ctx, &entry)
 	if err == nil {
-		err = e.Start(ctx, BySchedule, e.Legs(start, d.Percent))
+		err = e.startReady(ctx, v, e.Legs(start, d.Percent))
 	}
 	if entry.Outcome = journal.OK; err != nil {
 		entry.Outcome, d.Verdict = string(fault.From(err).Code), Verdict{0, catalogue.Notice("decision.refused", fault.From(err).Message)}
 	}
 	e.Journal.Add(entry)
 	return d
+}
+
+// startReady passes over the zones that cannot be watered, unless that is all of them.
+func (e *Engine) startReady(ctx context.Context, v *home.View, legs []Leg) error {
+	ready := slices.DeleteFunc(slices.Clone(legs), func(leg Leg) bool { return e.CheckReady(ctx, v, []Zone{leg.Zone}) != nil })
+	if len(ready) == 0 {
+		ready = legs
+	}
+	if err := e.Start(ctx, BySchedule, ready); err != nil {
+		return err
+	}
+	for _, leg := range legs {
+		if !slices.Contains(ready, leg) {
+			hardware{e}.Record(ctx, passedOver(leg, e.Status().ID, BySchedule, time.Now()))
+		}
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package irrigation
 
 import (
+	"cmp"
 	"context"
 	"time"
 )
@@ -31,28 +32,39 @@ func (m *machine) step(ctx context.Context) time.Duration {
 func (m *machine) flow(ctx context.Context) Flow {
 	flow := m.world.Flow(m.run.Current.Zone)
 	if flow == Open && (!m.run.SawOpen || !m.run.DoubtUntil.IsZero()) {
-		m.run.SawOpen, m.run.DoubtUntil = true, time.Time{}
+		m.run.SawOpen, m.run.DoubtUntil, m.shutSince = true, time.Time{}, time.Time{}
 		m.note(ctx)
 	}
 	return flow
 }
 
 func (m *machine) watch(ctx context.Context, now time.Time) {
-	if m.flow(ctx) != Shut || !m.run.SawOpen {
+	if m.flow(ctx) != Shut {
 		m.shutSince = time.Time{}
 	} else if m.shutSince.IsZero() {
 		m.shutSince = now
 	}
 	// Some controllers show the old state again for a few moments after a command.
-	patience := map[bool]time.Duration{true: 3 * gap, false: time.Second}[m.run.Current.Zone.Kind.Traits().Echoes]
-	switch {
-	case !now.Before(m.run.Deadline):
+	echoes := m.run.Current.Zone.Kind.Traits().Echoes
+	patience := map[bool]time.Duration{true: 3 * gap, false: time.Second}[echoes]
+	hasClosed := m.run.SawOpen && !m.shutSince.IsZero() && now.Sub(m.shutSince) >= patience && m.run.Deadline.Sub(m.shutSince) > gap
+	neverOpened := !m.run.SawOpen && !echoes && !m.shutSince.IsZero() && m.bootedAt.Before(m.run.Began)
+	switch isDue := !now.Before(m.run.Deadline); {
+	case neverOpened && (isDue || now.Sub(m.shutSince) >= doubt):
+		m.beginStop(ctx, NeverOpened)
+	case isDue:
 		m.beginStop(ctx, Completed)
-	case !m.shutSince.IsZero() && now.Sub(m.shutSince) >= patience && m.run.Deadline.Sub(m.shutSince) > gap:
+	case hasClosed || m.wasHalted():
 		// Whoever closed it would not want the next one opened.
 		m.run.Queue, m.run.Ending = nil, "interrupted"
 		m.beginStop(ctx, Interrupted)
 	}
+}
+
+func (m *machine) wasHalted() bool {
+	halt := m.world.LastHalt(m.run.Current.Zone)
+	m.lastHalt = cmp.Or(m.lastHalt, halt)
+	return halt != "" && halt != m.lastHalt
 }
 
 func (m *machine) beginStop(ctx context.Context, why Outcome) {
@@ -96,7 +108,7 @@ func (m *machine) closed(flow Flow, now time.Time) Evidence {
 func (m *machine) settle(ctx context.Context, now time.Time) {
 	flow := m.flow(ctx)
 	evidence := m.closed(flow, now)
-	if evidence == "" {
+	if m.overran = m.overran || flow == Open; evidence == "" {
 		if (flow == Open || flow == Unknown || m.run.StoppedAt.IsZero()) && !now.Before(m.nextStop) {
 			m.run.StoppedAt = time.Time{} // the gap runs from the stop that worked
 			m.sendStop(ctx)
@@ -105,8 +117,10 @@ func (m *machine) settle(ctx context.Context, now time.Time) {
 		return
 	}
 
-	m.run.Closed = evidence
-	m.world.Record(ctx, m.watering(now))
+	if m.run.Closed = evidence; m.closedAt.IsZero() {
+		m.closedAt = now
+		m.world.Record(ctx, m.watering(now))
+	}
 	zone, goesOn := m.run.Current.Zone, len(m.run.Queue) > 0 && !m.run.Holds
 	switch {
 	case len(m.run.Queue) == 0:
@@ -116,15 +130,27 @@ func (m *machine) settle(ctx context.Context, now time.Time) {
 		m.note(ctx)
 	case now.Sub(m.run.Since) > lateness:
 		m.end(ctx, "late")
-	default:
-		if began := m.run.Began; m.open(ctx, m.run) != nil && m.run.Began.Equal(began) {
-			m.end(ctx, "not_ready")
-		}
+	case !now.Before(m.nextTry):
+		m.advance(ctx, now)
 	}
 	// With less than a report, the cut-off is left to run out.
 	if evidence == Reported && (!goesOn || !m.run.HasZone()) {
 		m.world.Disarm(ctx, zone)
 	}
+}
+
+// advance opens the next zone. One that stays unready is passed over, as it must not cost the others their water.
+func (m *machine) advance(ctx context.Context, now time.Time) {
+	began, next := m.run.Began, m.run.Queue[0]
+	if m.open(ctx, m.run, m.run.Queue[:1]) == nil || !m.run.Began.Equal(began) {
+		return
+	}
+	if m.nextTry = now.Add(time.Second); now.Sub(m.closedAt) < readyWait {
+		return
+	}
+	m.world.Record(ctx, passedOver(next, m.run.ID, m.run.Source, now))
+	m.run.Queue, m.run.Ending, m.nextTry = m.run.Queue[1:], "not_ready", now
+	m.note(ctx)
 }
 
 func (m *machine) end(ctx context.Context, ending string) {
@@ -145,8 +171,8 @@ func (m *machine) watering(now time.Time) Watering {
 	case r.Closed == Inferred && !r.StoppedAt.IsZero():
 		w.End = r.StoppedAt
 	}
-	// We were away when it ended.
-	if w.End.After(hardwareEnd.Add(gap)) && (isTimed || !m.alarmed) {
+	// It ended by its own timer, or by the cut-off while we were away.
+	if w.End.After(hardwareEnd.Add(gap)) && (isTimed || m.bootedAt.After(hardwareEnd) && !m.overran) {
 		w.End, w.Closed = hardwareEnd, Inferred
 	}
 	return w

@@ -123,4 +123,16 @@ const (
 	// Interrupted means that something else closed the zone.
 	Interrupted Outcome = "interrupted"
 	Failed      Outcome = "failed"
+	// NeverOpened is that of a zone that reported itself closed throughout. NotReady is that of one that was passed over.
+	NeverOpened Outcome = "never_opened"
+	NotReady    Outcome = "not_ready"
 )
+
+// HasLength is false where nothing says that water ran.
+func (w Watering) HasLength() bool {
+	return w.Opened == Reported || w.Outcome != Failed && w.Outcome != NeverOpened && w.Outcome != NotReady
+}
+
+func passedOver(leg Leg, runID, source string, at time.Time) Watering {
+	return Watering{Zone: leg.Zone, RunID: runID, Source: source, Start: at, End: at, Commanded: leg.Seconds, Outcome: NotReady, Opened: Calculated, Closed: Calculated}
+}

@@ -125,7 +125,11 @@ func (p *Pages) wateringTimes(ctx context.Context, v *home.View) (coming, past [
 		}
 	}
 	for _, w := range waterings {
-		past = append(past, timedRow{p.Time(ctx, w.Start), zoneName(v, w.Zone) + " " + clockLength(w.End.Sub(w.Start)), catalogue.Notice("watering." + string(w.Outcome))})
+		what := zoneName(v, w.Zone)
+		if w.HasLength() {
+			what += " " + clockLength(w.End.Sub(w.Start))
+		}
+		past = append(past, timedRow{p.Time(ctx, w.Start), what, catalogue.Notice("watering." + string(w.Outcome))})
 	}
 	for _, d := range decisions {
 		var names []string

@@ -99,7 +99,10 @@ func (c *Call) admit(arguments json.RawMessage) (checked []byte, err error) {
 func (c *Call) openHome(ctx context.Context) (err error) {
 	var whole *home.View
 	if c.tool.Risk.Writes() {
-		if whole, err = c.runner.parts.Mirror.Current(ctx); err != nil {
+		if whole, err = c.runner.parts.Mirror.Current(ctx); err != nil && c.tool.IsBrake {
+			whole, err = c.runner.parts.Mirror.View(ctx)
+		}
+		if err != nil {
 			why := fault.From(err)
 			return fault.New(why.Code, "%s Nothing was sent.", why.Message).WithHint("%s", why.Hint)
 		}

@@ -36,7 +36,10 @@ func (c *Call) noteContext(id string) {
 // recordWrite puts a write on disk before it is sent. What cannot be recorded is not done.
 func (c *Call) recordWrite(ctx context.Context) error {
 	entry := c.newEntry(journal.Write, journal.Sent)
-	if err := c.runner.parts.Journal.Begin(ctx, &entry); err != nil {
+	if err := c.runner.parts.Journal.Begin(ctx, &entry); err != nil && c.tool.IsBrake {
+		c.runner.parts.Log.Error("A stop could not be journalled, and goes ahead.", "cause", err)
+		return nil
+	} else if err != nil {
 		c.runner.parts.Log.Error("A write was refused, as it could not be journalled.", "cause", err)
 		return fault.New(fault.Unavailable, "Hearthgate cannot write its journal, so nothing was sent.").WithHint("The owner should check for a full disk.")
 	}

@@ -160,9 +160,18 @@ func (s *search) callOn(c call, route Route, domains ...string) {
 	}
 }
 
+// waterless is the irrigation controllers' services that cannot start a zone. A pause can: it ends by itself.
+var waterless = []string{
+	"rachio.stop_watering", "rachio.set_zone_moisture_percent", "hydrawise.suspend", "rainmachine.stop_all", "rainmachine.stop_program",
+	"rainmachine.stop_zone", "rainmachine.restrict_watering", "rainmachine.push_flow_meter_data", "rainmachine.push_weather_data", "wyzeapi.stop_sprinkler",
+}
+
 // vendorCall is for a service of which only its integration knows what it does.
 func (s *search) vendorCall(c call, route Route) {
 	cmd := command{service: c.domain + "." + c.service, way: either}
+	if slices.Contains(waterless, cmd.service) {
+		cmd.way = closes
+	}
 	if hasWord(c.service, "arm") {
 		cmd.state = "armed"
 	}

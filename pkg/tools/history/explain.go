@@ -178,7 +178,7 @@ func (x explainer) trace(ctx context.Context, h happening, depth int) (cause str
 	}
 	// A slow move ends after Core has forgotten who asked for it.
 	if !slices.Contains(underWay, string(*h.State)) {
-		before, found, err := lastChange(ctx, x.call, h.EntityID, "", h.at())
+		before, found, err := lastChange(ctx, x.call, h.EntityID, "", h.at().Add(-time.Microsecond)) // at may be rounded up, past the change itself
 		if err != nil {
 			return "", err
 		}

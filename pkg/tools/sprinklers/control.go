@@ -121,6 +121,8 @@ func (f family) observe(ctx context.Context, call *tool.Call) commandOutput {
 		if out.Status = "completed"; run.Closed != "" && time.Since(run.Since) < time.Minute {
 			out.Evidence = run.Closed
 		}
+	case run.Phase == irrigation.Stopping && run.StoppedAt.IsZero():
+		out.Status, out.Evidence, out.Note = "partial", irrigation.Calculated, "No stop has reached the zone, which may be watering. Stops go on being sent. Tell the user."
 	default:
 		out.Note = "The controller has not confirmed it. Do not repeat it: get_sprinkler_command_status follows it."
 	}
@@ -168,51 +170,6 @@ func (f family) skip(ctx context.Context, call *tool.Call, _ tool.None) (command
 		return commandOutput{}, err
 	}
 	return f.command(ctx, call, "skip the rest of "+run.Legs()[0].Zone.ID(), nil, f.engine.Skip)
-}
-
-func (f family) stop(ctx context.Context, call *tool.Call, _ tool.None) (out commandOutput, err error) {
-	if _, err := f.zones(call); err != nil {
-		return out, err
-	}
-	whole, run := call.Access().Whole(), f.engine.Status()
-	endsRun := len(run.Legs()) == 0 || sees(call, run.Legs()[0].Zone)
-	var others []irrigation.Zone
-	var held []string
-	for _, z := range f.engine.Stoppable(whole) {
-		if !sees(call, z) || run.HasZone() && (z.Key == run.Current.Zone.Key || !endsRun && z.Controller == run.Current.Zone.Controller) {
-			continue
-		}
-		// The run's own stop was judged when it began.
-		if concerns, err := call.JudgeForEngine(ctx, z.StopActions(whole)...); err == nil && len(concerns) == 0 {
-			others = append(others, z)
-		} else if z.Flow(whole) != irrigation.Shut {
-			held = append(held, nameOf(call, z))
-		}
-	}
-	if err := call.ClearForEngine(ctx, "stop all watering"); err != nil {
-		return out, err
-	}
-	if endsRun {
-		f.engine.Stop(ctx)
-	}
-	var failed []string
-	for _, z := range f.engine.Halt(ctx, whole, others) {
-		failed = append(failed, nameOf(call, z))
-	}
-	isOpen := func(z irrigation.Zone) bool { return z.Flow(whole) == irrigation.Open }
-	allShut := call.Await(ctx, func() bool { return !slices.ContainsFunc(others, isOpen) })
-	if out = f.observe(ctx, call); !endsRun {
-		out = commandOutput{Status: "completed", Operation: "stop", Evidence: irrigation.Commanded, Run: out.Run}
-	}
-	switch {
-	case len(failed) > 0:
-		out.Status, out.Note = "partial", "No stop reached: "+fault.List(failed)+". It is safe to repeat."
-	case len(held) > 0:
-		out.Status, out.Note = "partial", "Left, as closing these sets off something sensitive: "+fault.List(held)+". turn_off and control_valve ask the owner."
-	case !allShut:
-		out.Status, out.Evidence, out.Note = "accepted", irrigation.Commanded, "A zone still shows as watering. It is safe to repeat."
-	}
-	return out, nil
 }
 
 func (f family) refresh(ctx context.Context, call *tool.Call, _ tool.None) (summaryOutput, error) {

@@ -43,7 +43,7 @@ func Family(engine *irrigation.Engine) tool.Family {
 		tool.New(destructive("pause_sprinklers", "Pause watering", "Pauses the run, and keeps its time left and its queue for 12 hours."), f.pause),
 		tool.New(destructive("resume_sprinklers", "Resume watering", "Goes on with a paused run."), f.resume),
 		tool.New(destructive("skip_sprinkler_zone", "Skip a zone", "Ends the current zone, and goes on to the next."), f.skip),
-		tool.New(tool.Spec{Name: "stop_sprinklers", Title: "Stop all watering", Risk: tool.Write, Idempotent: true, Doc: "Stops all watering, whatever began it, and drops the queue."}, f.stop),
+		tool.New(tool.Spec{Name: "stop_sprinklers", Title: "Stop all watering", Risk: tool.Write, Idempotent: true, IsBrake: true, Doc: "Stops all watering, whatever began it, and drops the queue."}, f.stop),
 
 		tool.New(read("get_sprinkler_schedule", "Read the watering schedule", "Gives Hearthgate's own watering schedule, its next 14 days and its hash."), f.getSchedule),
 		tool.New(read("preview_sprinkler_schedule_update", "Preview a watering schedule", "Checks a change of the watering schedule, and saves nothing."), f.previewSchedule),

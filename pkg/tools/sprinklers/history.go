@@ -52,7 +52,7 @@ func (f family) history(ctx context.Context, call *tool.Call, in historyInput) (
 			notes = append(notes, z.ID())
 		}
 		for _, w := range f.merge(z, ours, recorded, now) {
-			if w.End.After(from) && w.Outcome != irrigation.Failed {
+			if w.End.After(from) && w.HasLength() {
 				out.Totals[z.ID()] += seconds(slices.MaxFunc([]time.Time{from, w.Start}, time.Time.Compare), w.End)
 			}
 			if w.End.After(from) {
@@ -73,7 +73,7 @@ func (f family) history(ctx context.Context, call *tool.Call, in historyInput) (
 		if w.RunID == "" {
 			row[3], row[4] = nil, "outside Hearthgate"
 		}
-		if w.Outcome == irrigation.Failed && w.Opened != irrigation.Reported {
+		if !w.HasLength() {
 			row[2] = nil
 		}
 		return row
@@ -101,10 +101,14 @@ func (f family) merge(z irrigation.Zone, ours, recorded []irrigation.Watering, n
 	}
 	for _, r := range recorded {
 		// A polled controller shows our run late.
-		if !slices.ContainsFunc(all, func(w irrigation.Watering) bool {
-			return w.RunID != "" && r.Start.Before(w.End) && r.End.After(w.Start)
-		}) {
+		i := slices.IndexFunc(all, func(w irrigation.Watering) bool {
+			return w.RunID != "" && w.Outcome != irrigation.NotReady && r.Start.Before(w.End) && r.End.After(w.Start)
+		})
+		switch {
+		case i < 0:
 			all = append(all, r)
+		case z.Kind == irrigation.Bare && r.Closed == irrigation.Reported && all[i].Closed == irrigation.Inferred:
+			all[i].End, all[i].Opened, all[i].Closed = r.End, r.Opened, r.Closed
 		}
 	}
 	return all

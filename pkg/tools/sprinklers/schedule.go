@@ -9,6 +9,7 @@ import (
 
 	"hearthgate/pkg/edit"
 	"hearthgate/pkg/fault"
+	"hearthgate/pkg/guard"
 	"hearthgate/pkg/haconfig"
 	"hearthgate/pkg/irrigation"
 	"hearthgate/pkg/tool"
@@ -195,6 +196,10 @@ func (f family) revise(ctx context.Context, call *tool.Call, in updateInput) (pl
 		return plan, step, fault.Invalid("Give changes, enabled or weather.")
 	case in.Expected != step.Before.Digest():
 		return plan, step, fault.New(fault.Conflict, "The schedule is not the one that expected_sha256 is of.").WithHint("Read it again with get_sprinkler_schedule.")
+	}
+	// What is wrong with a plan would tell of the hidden zones in it.
+	if plan.Hides(call.Home) {
+		return plan, step, guard.ErrBeyondSight
 	}
 	// A zone that the owner has taken away must not hold on to its time.
 	plan.Entries = slices.DeleteFunc(plan.Entries, func(entry irrigation.Entry) bool {

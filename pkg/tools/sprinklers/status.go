@@ -78,7 +78,7 @@ func (f family) isWatering(call *tool.Call, z irrigation.Zone) fact {
 	run := f.engine.Status()
 	isOurs := run.Phase == irrigation.Running && run.Current.Zone.Key == z.Key
 	switch flow := z.Flow(call.Home); {
-	case isOurs && (flow != irrigation.Open || z.Kind.Traits().Echoes) && (flow != irrigation.Shut || !run.SawOpen):
+	case isOurs && (flow != irrigation.Open || z.Kind.Traits().Echoes) && (flow != irrigation.Shut || !run.SawOpen && z.Kind.Traits().Echoes):
 		return fact{Value: true, Evidence: irrigation.Commanded}
 	case z.Entity(call.Home) == nil:
 		return unknown("Its controller no longer lists it.")

@@ -142,6 +142,7 @@ GARDEN: list[tuple[str, type[TestEntity], str, str, dict[str, Any]]] = [
     ("rainbird", Relay, "switch.bird_1", "mac-1", {"zone": 1}),
     ("hydrawise", Valve, "valve.hydra", "77_zone", {}),
     ("hydrawise", Flag, "binary_sensor.hydra", "77_is_watering", {}),
+    ("hydrawise", Relay, "switch.hydra_manual", "77_manual_watering", {}),
     ("hydrawise", Reading, "sensor.hydra_next", "77_next_cycle", {}),
     ("rainmachine", Relay, "switch.machine_1", "mac_zone_1", {}),
     ("rainmachine", Relay, "switch.machine_1_enabled", "mac_zone_1_enabled", {}),
