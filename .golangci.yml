@@ -91,7 +91,7 @@ linters:
             - { pkg: hearthgate/pkg/server, desc: the framework knows no transport }
         edit:
           list-mode: lax
-          files: ["**/pkg/{edit,irrigation}/**", "!$test"]
+          files: ["**/pkg/{edit,irrigation,energy,solaredge,statistics}/**", "!$test"]
           deny:
             - { pkg: hearthgate/pkg/tools, desc: the editor knows no family }
             - { pkg: hearthgate/pkg/server, desc: the editor knows no transport }

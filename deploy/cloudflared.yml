@@ -11,6 +11,6 @@ credentials-file: /etc/cloudflared/TUNNEL-ID.json
 
 ingress:
   - hostname: mcp.example.com
-    path: ^/(mcp/?|healthz|authorize|register|token(/.*)?|oauth/.*|\.well-known/.*)?$
+    path: ^/(mcp/?|healthz|authorize|register|token(/.*)?|oauth/.*|solaredge/oauth/callback|\.well-known/.*)?$
     service: http://127.0.0.1:9584
   - service: http_status:404

@@ -153,6 +153,15 @@ func TestAddOnOwnerConnectsApprovesUndoesAndRevokesByKeyboard(t *testing.T) {
 	see("Stopped")
 	tab.inspect("irrigation")
 
+	solarHome(t)
+	letHearthgateCatchUp(t)
+	open("energy", "2500 W")
+	keys("[name=app_id]", "my-app"+enter)
+	tab.until(`document.querySelector("[name=app_secret][aria-invalid]") != null`)
+	keys("[name=app_secret]", "my-secret"+enter)
+	tab.until(`document.querySelector("#consent") != null`)
+	tab.inspect("energy")
+
 	open("overview", "Changes: ")
 	tab.inspect("overview")
 	open("clients", "last used")

@@ -23,7 +23,8 @@ func serveCommand() *cli.Command {
 		Flags: append([]cli.Flag{
 			textFlag("ha-url", "", haURLUsage+" (required)"),
 			textFlag("ha-token-file", "", "`FILE` that holds a long-lived access token of Home Assistant (required)"),
-			&cli.BoolFlag{Name: "managed", Hidden: true}, // how the add-on's manager starts it
+			&cli.BoolFlag{Name: "managed", Hidden: true},         // how the add-on's manager starts it
+			&cli.StringFlag{Name: "solaredge-url", Hidden: true}, // for tests
 			dataFlag(),
 		}, listenerFlags()...),
 		Action: serve,
@@ -38,7 +39,7 @@ func serve(ctx context.Context, command *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	options := server.Options{Core: core}
+	options := server.Options{Core: core, SolarEdgeURL: command.String("solaredge-url")}
 	if options.DataDir, err = dataDir(command); err != nil {
 		return err
 	}

@@ -3,7 +3,7 @@
 const MAX_BODY = 1 << 20;
 
 // A secret address, /mcp/..., is for the LAN, and is left out.
-const OURS = /^\/(mcp\/?|healthz|authorize|token|register|oauth\/[a-z.]+|\.well-known\/(oauth-[a-z-]+(\/mcp)?|jwks\.json)|(token\/)?\.well-known\/openid-configuration)?$/;
+const OURS = /^\/(mcp\/?|healthz|authorize|token|register|oauth\/[a-z.]+|solaredge\/oauth\/callback|\.well-known\/(oauth-[a-z-]+(\/mcp)?|jwks\.json)|(token\/)?\.well-known\/openid-configuration)?$/;
 
 // Nothing else is passed on, so a caller cannot pose as a proxy.
 const PASSED = /^(accept|accept-language|access-control-request-(headers|method)|authorization|content-type|cookie|mcp-.*|origin|sec-fetch-site|user-agent)$/;

@@ -11,6 +11,7 @@ type Config struct {
 	Version      string            `json:"version"`
 	TimeZone     string            `json:"time_zone"`
 	Language     string            `json:"language"`
+	Currency     string            `json:"currency"`
 	Units        map[string]string `json:"unit_system"`
 	State        string            `json:"state"`
 	InternalURL  string            `json:"internal_url"`

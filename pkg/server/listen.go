@@ -29,6 +29,9 @@ func (s *Server) Serve(ctx context.Context, clients, pages net.Listener) error {
 	workers.Go(func() { s.Journal.Run(lasting) })
 	workers.Go(func() { s.sweepUntil(lasting) })
 	workers.Go(func() { s.Irrigation.Run(lasting) })
+	workers.Go(func() { s.Bridge.Run(lasting) })
+	workers.Go(func() { s.SolarEdge.Run(lasting) })
+	defer s.Bridge.Withdraw(lasting) // while Core can still be told
 
 	ctx, stop := context.WithCancel(ctx)
 	// Calls that wait for the owner are answered first, or they would be cut off.

@@ -37,8 +37,8 @@ var prompts = []prompt{
 	},
 	{
 		"review_energy", "Review energy use", "period", "Such as last week, or October.", "the last 30 days",
-		"Review my home's energy use over {}. Find the meters with list_statistics, and get their totals with get_long_term_statistics, " +
-			"also for the same length of time before. Do not add a device's meter to a whole-home meter that already counts it. " +
+		"Review my home's energy use over {}. Get the totals with get_energy_summary, " +
+			"also for the same length of time before. If it has none, use list_statistics and get_long_term_statistics. Do not add a device's meter to a whole-home meter that already counts it. " +
 			"Look at one night by the hour to find the base load. Give me the total, the change, the five largest users, and up to three savings that the figures support. Change nothing.",
 	},
 	{

@@ -26,6 +26,7 @@ import (
 	"hearthgate/pkg/hass"
 	"hearthgate/pkg/home"
 	"hearthgate/pkg/journal"
+	"hearthgate/pkg/solaredge"
 	"hearthgate/pkg/store"
 	"hearthgate/pkg/tool"
 	"hearthgate/pkg/tools"
@@ -48,6 +49,8 @@ type Options struct {
 	Log  *slog.Logger
 	// Internet is for fetching clients' metadata documents. The zero value is the real one.
 	Internet oauth.Network
+	// SolarEdgeURL stands in for SolarEdge's own addresses, in tests.
+	SolarEdgeURL string
 }
 
 // Server is one Hearthgate.
@@ -117,7 +120,7 @@ func (s *Server) assemble(ctx context.Context, options Options) error {
 		return err
 	}
 	s.Journal = journal.New(db, s.log)
-	if err := s.assembleEngines(ctx, core, db); err != nil {
+	if err := s.assembleEngines(ctx, options, core, db, vault); err != nil {
 		return err
 	}
 	registry, err := tools.NewRegistry(s.Engines)
@@ -185,6 +188,7 @@ func (s *Server) routes() http.Handler {
 	e.Any(MCPPath, mcp, s.checkHost, s.allowKnownPages, s.greetBrowser, s.authenticate)
 	e.Any(MCPPath+"/:secret", mcp, s.checkHost, s.allowKnownPages, s.authenticateByPath)
 	s.signInRoutes(e)
+	e.GET(solaredge.CallbackPath, s.solarEdgeCallback, s.checkHost, s.bounded())
 	return e
 }
 

@@ -15,6 +15,7 @@ import (
 	"hearthgate/pkg/hass"
 	"hearthgate/pkg/home"
 	"hearthgate/pkg/settings/frame"
+	"hearthgate/pkg/solaredge"
 )
 
 var overviewPage = frame.Parse(templates, "overview.html")
@@ -83,6 +84,7 @@ func (p *Pages) concerns(ctx context.Context, v *home.View, clients int, failure
 	rules, waiting := p.Guard.Rules(), p.Desk.Waiting()
 	add(waiting > 0, "approvals", catalogue.Notice("attention.waiting", strconv.Itoa(waiting)))
 	add(len(p.addresses()) == 0, "", catalogue.Notice("connect.no_address"))
+	add(p.Bridge.SolarEdge.Status().State == solaredge.Lapsed, "energy#solaredge", catalogue.Notice("solaredge.state.lapsed"))
 	add(rules.Unknown, "rules", catalogue.Notice("rules.too_new"))
 	if ignored := p.Ignored(); ignored != nil {
 		add(true, "", catalogue.Notice("connect.ignored", ignored.Error()))

@@ -20,6 +20,7 @@ import (
 	"hearthgate/pkg/catalogue"
 	"hearthgate/pkg/control"
 	"hearthgate/pkg/edit"
+	"hearthgate/pkg/energy"
 	"hearthgate/pkg/guard"
 	"hearthgate/pkg/guard/approval"
 	"hearthgate/pkg/hass"
@@ -55,6 +56,7 @@ type Pages struct {
 	Mirror        *home.Mirror
 	Editor        *edit.Editor
 	Irrigation    *irrigation.Engine
+	Bridge        *energy.Bridge
 	// Families names the tool families that a grant can be limited to.
 	Families []string
 	// Manager is nil outside the add-on.
@@ -77,7 +79,7 @@ var openToAdmins = []string{"GET /overview", "GET /clients", "POST /revoke", "PO
 
 // Handler serves the pages. The caller vouches for control's headers.
 func (p *Pages) Handler() http.Handler {
-	p.frame = frame.Frame{Key: p.FormKey, Tabs: []string{"overview", "connect", "clients", "approvals", "activity", "rules", "irrigation"}, Waiting: p.Desk.Waiting}
+	p.frame = frame.Frame{Key: p.FormKey, Tabs: []string{"overview", "connect", "clients", "approvals", "activity", "rules", "irrigation", "energy"}, Waiting: p.Desk.Waiting}
 	p.badCodes = rate.NewLimiter(rate.Every(10*time.Minute), 2)
 	mux := http.NewServeMux()
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
@@ -102,6 +104,7 @@ func (p *Pages) Handler() http.Handler {
 		"approvals":  {"GET /approvals": p.showApprovals, "POST /approvals": p.answer, "POST /phones": p.savePhones, "POST /test_phones": p.testPhones},
 		"activity":   {"GET /activity": p.showActivity, "GET /activity.csv": p.exportActivity, "GET /change": p.showChange, "POST /undo": p.undo},
 		"irrigation": {"GET /irrigation": p.showIrrigation, "POST /zones": p.confirmZones, "POST /stop_watering": p.stopWatering},
+		"energy":     {"GET /energy": p.showEnergy, "POST /bridge": p.saveBridge, "POST /solaredge": p.changeSolarEdge},
 		"rules": {
 			"GET /rules": p.showRules, "POST /rules": p.changeRules, "POST /trust": p.trust, "POST /cards": p.listCard,
 			"GET /find": p.findEntities, "GET /sight": p.showSight,

@@ -1,11 +1,13 @@
 package settings
 
 import (
+	"errors"
 	"net/http"
 	"slices"
 
 	"hearthgate/pkg/catalogue"
 	"hearthgate/pkg/control"
+	"hearthgate/pkg/energy"
 	"hearthgate/pkg/fault"
 	"hearthgate/pkg/settings/frame"
 )
@@ -72,6 +74,10 @@ func (p *Pages) uninstall(w http.ResponseWriter, r *http.Request) {
 			p.renderUpdates(w, r, http.StatusConflict, new(catalogue.Notice("uninstall.irrigation", fault.From(err).Message)), nil)
 			return
 		}
+	}
+	if err := errors.Join(p.Bridge.Configure(r.Context(), energy.UsualSettings), p.Bridge.SolarEdge.Forget(r.Context())); err != nil {
+		p.fail(w, r, err)
+		return
 	}
 	if _, err := p.Tokens.RevokeAll(r.Context()); err != nil {
 		p.fail(w, r, err)

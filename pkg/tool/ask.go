@@ -23,7 +23,7 @@ import (
 
 // questions lists the commands that a tool may send for itself. None changes anything.
 var questions = strings.Fields(`auth/current_user backup/agents/info backup/config/info backup/info blueprint/list config/auth/list
-	config/device_registry/list_composite_splits config_entries/get_single frontend/get_translations history/history_during_period logbook/get_events
+	config/device_registry/list_composite_splits config_entries/get_single energy/get_prefs energy/info frontend/get_translations history/history_during_period logbook/get_events
 	media_player/browse_media media_player/search_media recorder/list_statistic_ids recorder/statistics_during_period render_template
 	repairs/list_issues schedule/list todo/item/list trace/get trace/list weather/subscribe_forecast`)
 

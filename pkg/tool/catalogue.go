@@ -25,7 +25,7 @@ func (r *Registry) catalogueFamily() Family {
 	return Family{Name: catalogueName, Title: "Finding and calling other tools", Tools: []*Tool{
 		New(Spec{
 			Name: "find_tools", Title: "Find tools", Risk: Read, Everyday: true,
-			Doc: "Finds the tools that are not listed, such as for locks, alarms, notifications, weather, calendars, lists, statistics, heating schedules, media, vacuums, watering, health, " +
+			Doc: "Finds the tools that are not listed, such as for locks, alarms, notifications, weather, calendars, lists, statistics, energy and solar, heating schedules, media, vacuums, watering, health, " +
 				"and editing or debugging automations, scripts, scenes, helpers, dashboards and areas, " +
 				"and gives their arguments. With no query, names them all.",
 		}, r.findTools),

@@ -18,6 +18,7 @@ import (
 	"hearthgate/pkg/mcpclient/mcptest"
 	"hearthgate/pkg/server/servertest"
 	"hearthgate/pkg/simhome"
+	"hearthgate/pkg/solaredge"
 )
 
 var update = flag.Bool("update", false, "rewrite the snapshots and docs/tools.md")
@@ -58,6 +59,7 @@ func published(t *testing.T, rig *servertest.Rig) map[string]gjson.Result {
 	v, err := rig.Server.Irrigation.Mirror.Current(t.Context())
 	require.NoError(t, err)
 	require.NoError(t, rig.Server.Irrigation.Confirm(t.Context(), "", irrigation.Inventory(v)))
+	require.NoError(t, rig.Server.SolarEdge.SetApp(t.Context(), solaredge.App{ID: "id", Secret: "secret", Redirect: "http://localhost/"}))
 	tools := map[string]gjson.Result{}
 	for _, listed := range slices.Concat(rig.Listed().Array(), rig.As(grant.Full, grant.Read, grant.Write).Listed().Array()) {
 		tools[listed.Get("name").Str] = listed
@@ -114,6 +116,8 @@ func TestRequiredMeansRequired(t *testing.T) {
 			assert.Contains(t, message, required+" is required", name)
 		} else if name == "clean_vacuum_rooms" { // a schema in this dialect cannot ask for one of two
 			assert.Contains(t, message, "room_names or room_ids")
+		} else if strings.HasPrefix(name, "get_solaredge_") && name != "get_solaredge_connection_status" {
+			assert.Contains(t, message, "not connected", name)
 		} else if code := fault.Code(failure.Get("code").Str); code != fault.ConfirmationRequired && code != fault.Conflict {
 			assert.Empty(t, message, name)
 		}
@@ -156,7 +160,7 @@ func TestFindToolsUnderstandsPlainRequests(t *testing.T) {
 		"will it rain tomorrow":         "get_weather_forecast",
 		"add milk to the shopping list": "add_todo_item",
 		"move my dentist appointment":   "update_calendar_event",
-		"how much energy last month":    "get_long_term_statistics",
+		"how much energy last month":    "get_energy_summary",
 		"vacuum the kitchen":            "clean_vacuum_rooms",
 		"announce that dinner is ready": "speak_text",
 		"change the heating schedule":   "update_thermostat_schedule",

@@ -3,7 +3,9 @@ package tools
 
 import (
 	"hearthgate/pkg/edit"
+	"hearthgate/pkg/energy"
 	"hearthgate/pkg/irrigation"
+	"hearthgate/pkg/solaredge"
 	"hearthgate/pkg/tool"
 	"hearthgate/pkg/tools/access"
 	"hearthgate/pkg/tools/alarm"
@@ -22,6 +24,7 @@ import (
 	"hearthgate/pkg/tools/media"
 	"hearthgate/pkg/tools/planning"
 	"hearthgate/pkg/tools/scripts"
+	"hearthgate/pkg/tools/solar"
 	"hearthgate/pkg/tools/sprinklers"
 	"hearthgate/pkg/tools/thermostats"
 	"hearthgate/pkg/tools/upkeep"
@@ -31,6 +34,8 @@ import (
 type Engines struct {
 	Editor     *edit.Editor
 	Irrigation *irrigation.Engine
+	Bridge     *energy.Bridge
+	SolarEdge  *solaredge.Client
 }
 
 // NewRegistry declares every tool.
@@ -39,7 +44,7 @@ func NewRegistry(engines Engines) (*tool.Registry, error) {
 	return tool.NewRegistry(
 		discovery.Family(), control.Family(), climate.Family(), scripts.Family(), alarm.Family(),
 		history.Family(), planning.Family(), thermostats.Family(editor), media.Family(editor), cleaning.Family(), cooking.Family(), upkeep.Family(),
-		sprinklers.Family(engines.Irrigation),
+		sprinklers.Family(engines.Irrigation), solar.Family(engines.Bridge), solar.CloudFamily(engines.SolarEdge),
 		automations.Family(editor), helpers.Family(editor), dashboards.Family(editor), cards.Family(editor), housekeeping.Family(editor), changes.Family(editor),
 		access.Family(),
 	)

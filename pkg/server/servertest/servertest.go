@@ -57,6 +57,7 @@ func Start(t testing.TB, home *simhome.Home, setups ...Setup) *Rig {
 	options.Internet.Dial = func(context.Context, string, string) (net.Conn, error) {
 		return nil, errors.New("tests have no internet")
 	}
+	options.SolarEdgeURL = "http://127.0.0.1:1"
 	options.RateLimit = new(0) // tests poll
 	for _, setup := range setups {
 		if setup.Options != nil {

@@ -11,6 +11,7 @@ import (
 	"hearthgate/pkg/fault"
 	"hearthgate/pkg/home"
 	"hearthgate/pkg/search"
+	"hearthgate/pkg/statistics"
 	"hearthgate/pkg/tool"
 )
 
@@ -25,8 +26,8 @@ type statistic struct {
 	Class    string    `json:"unit_class"`
 }
 
-// statistics lists those that the client may see: of its entities, and unless it is limited to some, those from outside.
-func statistics(ctx context.Context, call *tool.Call) (all []statistic, err error) {
+// visibleStatistics lists those that the client may see: of its entities, and unless it is limited to some, those from outside.
+func visibleStatistics(ctx context.Context, call *tool.Call) (all []statistic, err error) {
 	err = call.AskInto(ctx, "recorder/list_statistic_ids", nil, &all)
 	all = slices.DeleteFunc(all, func(s statistic) bool {
 		if e := call.Home.Entity(s.ID); e != nil {
@@ -57,7 +58,7 @@ type statisticList struct {
 }
 
 func listStatistics(ctx context.Context, call *tool.Call, in listInput) (out statisticList, err error) {
-	all, err := statistics(ctx, call)
+	all, err := visibleStatistics(ctx, call)
 	if err != nil {
 		return out, err
 	}
@@ -143,12 +144,12 @@ func getStatistics(ctx context.Context, call *tool.Call, in statisticsInput) (ou
 	if err != nil {
 		return out, err
 	}
-	if length := lengths[in.Period]; length > 0 && int(span.End.Sub(span.Start)/length)*len(in.IDs) > maxBuckets {
+	if length := statistics.Lengths[in.Period]; length > 0 && int(span.End.Sub(span.Start)/length)*len(in.IDs) > maxBuckets {
 		return out, fault.Invalid("That is over %d buckets.", maxBuckets).WithHint("Choose a longer period, a shorter window or fewer statistics.")
 	}
 	ctx, cancel := context.WithTimeout(ctx, wholeAnswer)
 	defer cancel()
-	all, err := statistics(ctx, call)
+	all, err := visibleStatistics(ctx, call)
 	if err != nil {
 		return out, err
 	}
@@ -163,7 +164,7 @@ func getStatistics(ctx context.Context, call *tool.Call, in statisticsInput) (ou
 			chosen, ids = append(chosen, s), append(ids, s.ID)
 		}
 	}
-	found, err := bucketsWithin(ctx, call, ids, span, in.Period, in.EnergyUnit)
+	found, err := statistics.Within(ctx, call, ids, span, in.Period, in.EnergyUnit)
 	if err != nil {
 		return out, err
 	}
@@ -174,7 +175,7 @@ func getStatistics(ctx context.Context, call *tool.Call, in statisticsInput) (ou
 			s.Unit = home.Text(in.EnergyUnit)
 		}
 		out.Statistics = append(out.Statistics, in.tell(call.Home, s, found[s.ID], len(chosen)))
-		if slices.ContainsFunc(found[s.ID], func(b bucket) bool { return b.partial }) && !in.Summary {
+		if slices.ContainsFunc(found[s.ID], func(b statistics.Bucket) bool { return b.Partial }) && !in.Summary {
 			out.Note = "The window cuts a " + in.Period + ". That row has only the whole hours within the window."
 		}
 	}
@@ -187,13 +188,13 @@ const (
 	maxTable = 200
 )
 
-func (in statisticsInput) tell(v *home.View, s statistic, buckets []bucket, among int) statisticSeries {
+func (in statisticsInput) tell(v *home.View, s statistic, buckets []statistics.Bucket, among int) statisticSeries {
 	told := statisticSeries{ID: s.ID, Unit: string(s.Unit)}
 	if len(buckets) == 0 {
 		told.Note = "It has no whole " + map[bool]string{true: "5 minutes in this window. Those are usually kept for 10 days.", false: "hour in this window."}[in.Period == "5minute"]
 		return told
 	}
-	whole := merged(buckets)
+	whole := statistics.Merged(buckets)
 	if told.Total = roundedOrNil(whole.Change, 4); s.MeanType != circularMean {
 		told.Mean = roundedOrNil(whole.Mean, 2)
 	}
@@ -220,7 +221,7 @@ func (in statisticsInput) tell(v *home.View, s statistic, buckets []bucket, amon
 	limit := max(1, min(maxTable, maxCells/among/(3+len(types)*2)))
 	together := (len(buckets) + limit - 1) / limit
 	for group := range slices.Chunk(buckets, together) {
-		told.Rows = append(told.Rows, merged(group).row(v, types))
+		told.Rows = append(told.Rows, rowOf(statistics.Merged(group), v, types))
 	}
 	if together > 1 {
 		told.Note = tool.Sentences(told.Note, fmt.Sprintf("Reduced: each row is %d periods. Changes are added up, and extremes kept.", together))
@@ -229,9 +230,9 @@ func (in statisticsInput) tell(v *home.View, s statistic, buckets []bucket, amon
 }
 
 // name is no more exact than the period, or an extreme would seem to have come at midnight.
-func (in statisticsInput) name(v *home.View, b bucket) string {
+func (in statisticsInput) name(v *home.View, b statistics.Bucket) string {
 	layout := map[string]string{"day": time.DateOnly, "week": "week of " + time.DateOnly, "month": "2006-01", "year": "2006"}[in.Period]
-	return b.start().In(v.Location()).Format(cmp.Or(layout, time.RFC3339))
+	return b.At().In(v.Location()).Format(cmp.Or(layout, time.RFC3339))
 }
 
 // circularMean is Core's mean_type for an angle, whose means cannot be averaged.
@@ -242,4 +243,19 @@ func roundedOrNil(number *float64, decimals int) *float64 {
 		return nil
 	}
 	return rounded(*number, decimals)
+}
+
+func rowOf(b statistics.Bucket, v *home.View, types []string) []any {
+	row := []any{v.Time(b.At())}
+	for _, name := range types {
+		switch value := (map[string]*float64{"change": b.Change, "sum": b.Sum, "state": b.State, "min": b.Min, "max": b.Max})[name]; {
+		case name == "mean":
+			row = append(row, roundedOrNil(b.Mean, 2))
+		case name == "last_reset" && b.LastReset != nil:
+			row = append(row, v.Time(time.UnixMilli(int64(*b.LastReset))))
+		default:
+			row = append(row, roundedOrNil(value, 4))
+		}
+	}
+	return row
 }

@@ -1,31 +1,38 @@
-package history
+// Package statistics reads Core's long-term statistics, and never beyond the window that is asked for.
+package statistics
 
 import (
 	"context"
 	"slices"
 	"time"
 
-	"hearthgate/pkg/home"
 	"hearthgate/pkg/tool"
 )
 
-// bucket is one period of a statistic. Times are in milliseconds.
-type bucket struct {
+// Asker sends Core a command that only reads.
+type Asker interface {
+	AskInto(ctx context.Context, name string, arguments tool.Arguments, answer any) error
+}
+
+// Bucket is one period of a statistic. Times are in milliseconds.
+type Bucket struct {
 	Start, End                         float64
 	Change, Sum, State, Mean, Min, Max *float64
 	LastReset                          *float64 `json:"last_reset"`
 
-	partial bool
+	// Partial is set if the window cuts the period.
+	Partial bool `json:"-"`
 }
 
-func (b bucket) start() time.Time { return time.UnixMilli(int64(b.Start)) }
+// At is its start.
+func (b Bucket) At() time.Time { return time.UnixMilli(int64(b.Start)) }
 
-func (b bucket) isWithin(span tool.Span) bool {
-	return !b.start().Before(span.Start) && !time.UnixMilli(int64(b.End)).After(span.End)
+func (b Bucket) isWithin(span tool.Span) bool {
+	return !b.At().Before(span.Start) && !time.UnixMilli(int64(b.End)).After(span.End)
 }
 
-// lengths has the periods that Core stores. It makes the others from hours.
-var lengths = map[string]time.Duration{"5minute": 5 * time.Minute, "hour": time.Hour}
+// Lengths has the periods that Core stores. It makes the others from hours.
+var Lengths = map[string]time.Duration{"5minute": 5 * time.Minute, "hour": time.Hour}
 
 // periodAround is the day, week, month or year of a moment, by the home's calendar.
 func periodAround(moment time.Time, period string) tool.Span {
@@ -42,10 +49,10 @@ func periodAround(moment time.Time, period string) tool.Span {
 	return tool.Span{Start: tool.OnTheClock(from, moment.Location()), End: tool.OnTheClock(from.AddDate(years, months, days), moment.Location())}
 }
 
-// bucketsWithin gives nothing from outside the span. Core would widen it to whole periods,
+// Within gives nothing from outside the span. Core would widen it to whole periods,
 // and add another for an end at midnight, so a period that the span cuts is put together from its hours.
-func bucketsWithin(ctx context.Context, call *tool.Call, ids []string, span tool.Span, period, energyUnit string) (map[string][]bucket, error) {
-	found := map[string][]bucket{}
+func Within(ctx context.Context, call Asker, ids []string, span tool.Span, period, energyUnit string) (map[string][]Bucket, error) {
+	found := map[string][]Bucket{}
 	add := func(part tool.Span, period string, asOne bool) error {
 		if !part.End.After(part.Start) {
 			return nil
@@ -54,18 +61,18 @@ func bucketsWithin(ctx context.Context, call *tool.Call, ids []string, span tool
 		if energyUnit != "" {
 			arguments["units"] = map[string]string{"energy": energyUnit}
 		}
-		var answer map[string][]bucket
+		var answer map[string][]Bucket
 		err := call.AskInto(ctx, "recorder/statistics_during_period", arguments, &answer)
 		for id, buckets := range answer {
-			if buckets = slices.DeleteFunc(buckets, func(b bucket) bool { return !b.isWithin(part) }); asOne && len(buckets) > 0 {
-				buckets = []bucket{merged(buckets)}
-				buckets[0].partial = true
+			if buckets = slices.DeleteFunc(buckets, func(b Bucket) bool { return !b.isWithin(part) }); asOne && len(buckets) > 0 {
+				buckets = []Bucket{Merged(buckets)}
+				buckets[0].Partial = true
 			}
 			found[id] = append(found[id], buckets...)
 		}
 		return err
 	}
-	if lengths[period] > 0 {
+	if Lengths[period] > 0 {
 		return found, add(span, period, false)
 	}
 
@@ -82,8 +89,8 @@ func bucketsWithin(ctx context.Context, call *tool.Call, ids []string, span tool
 	return found, add(tool.Span{Start: whole.End, End: span.End}, "hour", true)
 }
 
-// merged is some buckets that follow each other, as one.
-func merged(buckets []bucket) bucket {
+// Merged is some buckets that follow each other, as one.
+func Merged(buckets []Bucket) Bucket {
 	whole := buckets[len(buckets)-1]
 	whole.Start, whole.Change, whole.Mean = buckets[0].Start, nil, nil
 	var weighed, weight float64
@@ -110,19 +117,4 @@ func valueOr(value *float64, otherwise float64) float64 {
 		return otherwise
 	}
 	return *value
-}
-
-func (b bucket) row(v *home.View, types []string) []any {
-	row := []any{v.Time(b.start())}
-	for _, name := range types {
-		switch value := (map[string]*float64{"change": b.Change, "sum": b.Sum, "state": b.State, "min": b.Min, "max": b.Max})[name]; {
-		case name == "mean":
-			row = append(row, roundedOrNil(b.Mean, 2))
-		case name == "last_reset" && b.LastReset != nil:
-			row = append(row, v.Time(time.UnixMilli(int64(*b.LastReset))))
-		default:
-			row = append(row, roundedOrNil(value, 4))
-		}
-	}
-	return row
 }
