@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"hearthgate/addon/channel"
@@ -42,6 +43,7 @@ type Config struct {
 }
 
 type manager struct {
+	host       atomic.Pointer[control.Host]
 	supervisor *supervisor.Client
 	core       *hass.Client
 	options    *optionStore
@@ -146,7 +148,7 @@ func (m *manager) Status() control.Status {
 	if state.Failure != nil && (state.Failure.Down || updates.Failure == nil) {
 		updates.Failure = state.Failure
 	}
-	return control.Status{Settings: m.options.settings(), Updates: updates}
+	return control.Status{Settings: m.options.settings(), Updates: updates, Host: m.host.Load()}
 }
 
 // Do carries out a request from the server, the recovery page or the update entity.
@@ -159,6 +161,8 @@ func (m *manager) Do(ctx context.Context, request control.Request) error {
 			return err
 		}
 		return m.installer.Ask(control.Check)
+	case control.ReadHost:
+		return m.readHost(ctx)
 	case control.Revoke:
 		if err := m.presence.withdraw(ctx); err != nil {
 			return err

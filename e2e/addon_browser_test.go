@@ -90,7 +90,7 @@ func TestAddOnPagesInABrowser(t *testing.T) {
 	tab.inspect("code")
 	_, err := chromedp.Call(browser, network.SetExtraHTTPHeaders, network.SetExtraHTTPHeadersParams{Headers: network.Headers{"Accept-Language": "de"}})
 	require.NoError(t, err)
-	for _, page := range []string{"overview", "connect?client=Codex", "approvals", "activity", "rules", "irrigation", "energy", "clients"} {
+	for _, page := range []string{"overview", "connect?client=Codex", "approvals", "activity", "rules", "irrigation", "energy", "diagnostics", "clients"} {
 		do(chromedp.Navigate(a.PagesURL + page))
 		see("Übersicht")
 		tab.inspect("german-" + strings.TrimSuffix(page, "?client=Codex"))

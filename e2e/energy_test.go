@@ -97,6 +97,11 @@ func TestEnergyTotalsEqualThoseWorkedOutByHand(t *testing.T) {
 	assert.Equal(t, `[9,4.4,null]`, client.OK("get_solar_storage_summary", `{"days":3}`).Get("[charged_kwh.from_solar,discharged_kwh.to_home,level_pct]").Raw)
 	assert.Contains(t, gate.owner.Get(t.Context(), "energy").Text(), "54.0 kWh")
 
+	useDashboard(t, []object{{"type": "solar", "stat_energy_from": "home:late"}, {"type": "grid", "stat_energy_from": "home:bought", "stat_energy_to": "home:sold"}})
+	day = client.OK("get_energy_summary", `{"start_time":"2026-10-25","by_day":true}`)
+	assert.Equal(t, `[[["2026-10-25",null,null,9.5,6]]]`, day.Get("[used_kwh,days]").Raw)
+	assert.Contains(t, day.Get("note").Str, "late or missing: home:late")
+
 	client.Fails("get_energy_summary", `{"start_time":"2020-01-01","end_time":"2026-01-01"}`, fault.InvalidArgument)
 	for _, tool := range []string{"get_solar_summary", "get_solar_energy_breakdown", "get_solar_storage_summary", "get_solar_power_flow", "list_export_events"} {
 		client.Fails(tool, `{"days":0}`, fault.InvalidArgument)

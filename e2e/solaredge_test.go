@@ -140,8 +140,11 @@ func TestAKillDuringARotationLosesNoSignInThatCouldBeKept(t *testing.T) {
 	}
 }
 
-func TestTheBridgePublishesSolarEdgesQuarterHoursAndTheirExports(t *testing.T) {
+func TestTheBridgePublishesSolarEdgesQuarterHours(t *testing.T) {
+	solarHome(t) // whose samples are newer, and must not pass for SolarEdge's
 	s := newSite(t)
+	eventually(t, "the dashboard is read", func() bool { return s.OK("list_export_events", `{}`).Get("events.#").Int() == 1 })
+	useDashboard(t, nil)
 	s.consent(t)
 	from := time.Now().Add(-3 * time.Hour).Truncate(time.Hour)
 	s.cloud.With(func() {
@@ -155,7 +158,7 @@ func TestTheBridgePublishesSolarEdgesQuarterHoursAndTheirExports(t *testing.T) {
 	assert.Equal(t, []string{"2000", "24", "1.5", "1600"},
 		[]string{stateOf(t, prefix+"production_power_w"), stateOf(t, prefix+"production_energy_kwh"), stateOf(t, prefix+"grid_export_energy_kwh"), stateOf(t, prefix+"consumption_power_w")})
 	s.assertNothingPlanted(t, coreGet(t, "/api/states").Get(`#(entity_id%"sensor.hearthgate_solar_*")#`).Raw)
-	assert.Equal(t, `[["export-with-headroom",1.5]]`, s.OK("list_export_events", `{}`).Get("events.#.[2,3]").Raw)
+	assert.EqualValues(t, 1, s.OK("list_export_events", `{}`).Get("events.#").Int(), "the same hours are not counted twice")
 	assert.EqualValues(t, 2000, s.OK("get_solar_power_flow", `{}`).Get("production_w").Num)
 
 	assert.EqualValues(t, 48, s.OK("get_solaredge_energy_history", `{"days":2}`).Get("rows.0.1").Num)
@@ -165,4 +168,29 @@ func TestTheBridgePublishesSolarEdgesQuarterHoursAndTheirExports(t *testing.T) {
 	require.Equal(t, http.StatusOK, s.owner.Post(t.Context(), "solaredge", "op", "forget").Status)
 	s.cloud.With(func() { assert.Equal(t, []string{"/v2/oauth2/revoke-token OK"}, s.cloud.Calls) })
 	assert.False(t, hasState(t, prefix+"production_power_w"))
+}
+
+func TestExportsAreFoundAtSolarEdgeAndASiteNeedsNoBattery(t *testing.T) {
+	for _, hasBattery := range []bool{true, false} {
+		s, from := newSite(t), time.Now().Add(-3*time.Hour).Truncate(time.Hour)
+		s.consent(t)
+		s.cloud.With(func() {
+			s.cloud.Export = func(at time.Time) float64 {
+				return map[bool]float64{true: 1500}[!at.Before(from) && at.Sub(from) < time.Hour]
+			}
+			s.cloud.Intercept = func(w http.ResponseWriter, r *http.Request) bool {
+				refuses := !hasBattery && strings.Contains(r.URL.Path, "storage")
+				if refuses {
+					w.WriteHeader(http.StatusNotFound)
+				}
+				return refuses
+			}
+		})
+		require.Equal(t, http.StatusOK, s.owner.Post(t.Context(), "bridge", "provider", "solaredge").Status)
+		eventually(t, "it has polled", func() bool { return hasState(t, "sensor.hearthgate_solar_battery_state_of_energy_pct") })
+		assert.EqualValues(t, 2000, s.OK("get_solar_power_flow", `{}`).Get("production_w").Num)
+		assert.Equal(t, map[bool]string{true: `[["export-with-headroom",1.5]]`, false: `[]`}[hasBattery], s.OK("list_export_events", `{}`).Get("events.#.[2,3]").Raw)
+		require.Equal(t, http.StatusOK, s.owner.Post(t.Context(), "bridge", "provider", "off").Status)
+		s.stop()
+	}
 }

@@ -37,7 +37,7 @@ func root() *cli.Command {
 	command := &cli.Command{
 		Name:           "hearthgate",
 		Usage:          "let an AI client read and run a Home Assistant home, over MCP",
-		Commands:       []*cli.Command{demoCommand(), serveCommand(), addonCommand(), tokenCommand(), callCommand(), doctorCommand(), provisionCommand(), revokeCommand(), versionCommand()},
+		Commands:       []*cli.Command{demoCommand(), serveCommand(), addonCommand(), tokenCommand(), callCommand(), doctorCommand(), provisionCommand(), revokeCommand(), collectCommand(), versionCommand()},
 		ExitErrHandler: func(context.Context, *cli.Command, error) {}, // run decides the status
 	}
 	tidyUsage(command)

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"path"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 
 	"hearthgate/pkg/buildinfo"
+	"hearthgate/pkg/diagnostics/host"
 	"hearthgate/pkg/edge"
 	"hearthgate/pkg/secretfile"
 	"hearthgate/pkg/server"
@@ -25,6 +27,7 @@ func serveCommand() *cli.Command {
 			textFlag("ha-token-file", "", "`FILE` that holds a long-lived access token of Home Assistant (required)"),
 			&cli.BoolFlag{Name: "managed", Hidden: true},         // how the add-on's manager starts it
 			&cli.StringFlag{Name: "solaredge-url", Hidden: true}, // for tests
+			textFlag("host-export", path.Join(host.Dir, host.ExportName), "`FILE` that \"hearthgate collect\" writes"),
 			dataFlag(),
 		}, listenerFlags()...),
 		Action: serve,
@@ -39,7 +42,7 @@ func serve(ctx context.Context, command *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	options := server.Options{Core: core, SolarEdgeURL: command.String("solaredge-url")}
+	options := server.Options{Core: core, SolarEdgeURL: command.String("solaredge-url"), HostExport: command.String("host-export")}
 	if options.DataDir, err = dataDir(command); err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ type table = map[string][2]string
 
 var entries = func() table {
 	all := table{}
-	for _, part := range []table{generalEntries, overviewEntries, guideEntries, irrigationEntries, energyEntries, approvalEntries, rightsEntries, activityEntries, signInEntries, doctorEntries} {
+	for _, part := range []table{generalEntries, overviewEntries, guideEntries, irrigationEntries, energyEntries, diagnosticsEntries, approvalEntries, rightsEntries, activityEntries, signInEntries, doctorEntries} {
 		maps.Copy(all, part)
 	}
 	return all

@@ -31,7 +31,7 @@ var energyEntries = table{
 	"bridge.off":             {"None", "Keine"},
 	"bridge.off.note":        {"Clients do not need them.", "Clients brauchen sie nicht."},
 	"bridge.dashboard":       {"From the Energy dashboard", "Aus dem Energie-Dashboard"},
-	"bridge.dashboard.note":  {"Its power sensors added up, with the home's use, once a minute.", "Seine Leistungssensoren summiert, samt Hausverbrauch, einmal pro Minute."},
+	"bridge.dashboard.note":  {"Its power sensors added up, with the home's use, once a minute. Clients can read these sums even if you have hidden the sensors.", "Seine Leistungssensoren summiert, samt Hausverbrauch, einmal pro Minute. Clients können diese Summen lesen, auch wenn du die Sensoren verborgen hast."},
 	"bridge.solaredge":       {"From SolarEdge", "Von SolarEdge"},
 	"bridge.solaredge.note":  {"Power and energy, every two hours, as the free plan allows no more.", "Leistung und Energie alle zwei Stunden, da der kostenlose Tarif nicht mehr erlaubt."},
 	"bridge.needs_solaredge": {"Set SolarEdge up below first.", "Richte zuerst unten SolarEdge ein."},

@@ -58,6 +58,8 @@ type Start struct {
 type Status struct {
 	Settings Settings `json:"settings"`
 	Updates  Updates  `json:"updates"`
+	// Host is as of the last ReadHost.
+	Host *Host `json:"host,omitempty"`
 }
 
 // Settings is what the owner has chosen, and what the Supervisor and Core say of our addresses.
@@ -159,6 +161,7 @@ const (
 	Install    Op = "install"
 	RollBack   Op = "roll_back"
 	SetOptions Op = "set_options"
+	ReadHost   Op = "read_host"
 	// Revoke removes all that the manager made in Core, and uninstalls the add-on.
 	Revoke Op = "revoke"
 )

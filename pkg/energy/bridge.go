@@ -123,8 +123,15 @@ func (b *Bridge) Between(ctx context.Context, from, to time.Time) ([]Event, erro
 	return events, err
 }
 
+func (b *Bridge) sampleOf(provider string) Sample {
+	if provider == FromSolarEdge {
+		return b.progress.Cloud.Latest
+	}
+	return b.progress.Detector.Last
+}
+
 func (b *Bridge) show() {
-	b.latest.Store(new(b.progress.Detector.Last))
+	b.latest.Store(new(b.sampleOf(b.Settings().Provider)))
 	var open *Event
 	if e := b.progress.Detector.Open; e != nil && e.Class != "" {
 		open = new(*e)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"hearthgate/pkg/fault"
 	"hearthgate/pkg/solaredge"
 )
 
@@ -15,6 +16,8 @@ type cloud struct {
 	Through time.Time `json:"through"`
 	// KWh counts each flow since the bridge was first turned on.
 	KWh map[string]float64 `json:"kwh"`
+	// Latest is that quarter hour. The detector may be ahead of it, from the dashboard.
+	Latest Sample `json:"latest"`
 }
 
 const (
@@ -38,7 +41,7 @@ func (b *Bridge) pollCloud(ctx context.Context) error {
 	if to = slices.MinFunc([]time.Time{to, from.Add(longestPoll)}, time.Time.Compare); !to.After(from) {
 		return nil
 	}
-	c.NextPoll = now.Add(quarter)
+	c.NextPoll = now.Add(pollEvery / 2) // after a failure, which also costs calls
 	samples, err := b.quarters(ctx, from, to)
 	if err != nil {
 		return err
@@ -46,7 +49,7 @@ func (b *Bridge) pollCloud(ctx context.Context) error {
 	if c.NextPoll = now.Add(pollEvery); c.KWh == nil {
 		c.KWh = map[string]float64{}
 	}
-	for len(samples) > 0 && now.Sub(samples[len(samples)-1].At) < cloudLag && samples[len(samples)-1].Production == nil && samples[len(samples)-1].Export == nil {
+	for len(samples) > 0 && now.Sub(samples[len(samples)-1].At) < cloudLag && endsUnfinished(samples) {
 		samples = samples[:len(samples)-1]
 	}
 	for _, s := range samples {
@@ -59,8 +62,31 @@ func (b *Bridge) pollCloud(ctx context.Context) error {
 		if err := b.take(ctx, s, reconstructed, isFirst); err != nil {
 			return err
 		}
+		if c.Latest = s; b.progress.Detector.Last.At.Equal(s.At) {
+			c.Latest = b.progress.Detector.Last // as filtered
+		}
 	}
 	return b.save(ctx)
+}
+
+// endsUnfinished is true if the last sample lacks a flow that an earlier one has. Production alone is also missing at night.
+func endsUnfinished(samples []Sample) bool {
+	last := samples[len(samples)-1]
+	for i, power := range last.powers() {
+		if power == nil && powerNames[i] != "production" && powerNames[i] != "consumption" && slices.ContainsFunc(samples, func(s Sample) bool { return s.powers()[i] != nil }) {
+			return true
+		}
+	}
+	return last.Production == nil && last.Export == nil
+}
+
+// telemetry takes a refusal to mean that the site has no such device.
+func (b *Bridge) telemetry(ctx context.Context, kind string, from, to time.Time) ([]solaredge.Metrics, error) {
+	devices, err := b.SolarEdge.Telemetry(ctx, solaredge.ForBridge, kind, from, to)
+	if fault.Is(err, fault.Forbidden) || fault.Is(err, fault.NotFound) {
+		return nil, nil
+	}
+	return devices, err
 }
 
 // quarters gives each quarter hour's means.
@@ -69,11 +95,11 @@ func (b *Bridge) quarters(ctx context.Context, from, to time.Time) (samples []Sa
 	if err != nil {
 		return nil, err
 	}
-	meters, err := b.SolarEdge.Telemetry(ctx, solaredge.ForBridge, "meters", from, to)
+	meters, err := b.telemetry(ctx, "meters", from, to)
 	if err != nil {
 		return nil, err
 	}
-	batteries, err := b.SolarEdge.Telemetry(ctx, solaredge.ForBridge, "storage", from, to)
+	batteries, err := b.telemetry(ctx, "storage", from, to)
 	for at := from; at.Before(to) && err == nil; at = at.Add(quarter) {
 		s := Sample{
 			At: at, Production: total(at, "power", solaredge.Metrics{"power": production}), Consumption: total(at, "consumptionPower", meters...),

@@ -3,8 +3,10 @@ package energy
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
+	"hearthgate/pkg/corelog"
 	"hearthgate/pkg/hass"
 	"hearthgate/pkg/home"
 	"hearthgate/pkg/tool"
@@ -55,14 +57,34 @@ func (b *Bridge) sampleDashboard(ctx context.Context, v *home.View) (err error) 
 	return err
 }
 
+// history has each sensor's states, from the one in force on.
+type history map[string][]struct {
+	State string  `json:"s"`
+	At    float64 `json:"lu"`
+}
+
+// wasAway is true if Core was down at a moment. Before a crash, it is known to have run only up to the last state that it recorded.
+func (h history) wasAway(marks []corelog.Mark, at time.Time) bool {
+	next := slices.IndexFunc(marks, func(m corelog.Mark) bool { return m.At.After(at) })
+	if next < 0 || !marks[next].IsStart {
+		return false
+	}
+	for _, rows := range h {
+		if len(rows) > 1 && tool.FromSeconds(rows[1].At).Before(marks[next].At) && (next == 0 || marks[next-1].IsStart) && rows[1].State != home.Unavailable {
+			return false
+		}
+	}
+	return true
+}
+
 // replay takes, from the recorder, the samples that we would have taken.
 func (b *Bridge) replay(ctx context.Context, v *home.View, last, now time.Time) error {
 	from := slices.MaxFunc([]time.Time{last.Add(sampleEvery), now.Add(-map[bool]time.Duration{true: firstLook, false: longestGap}[last.IsZero()])}, time.Time.Compare).Truncate(sampleEvery)
+	marks := sync.OnceValues(func() ([]corelog.Mark, error) {
+		return corelog.Read(ctx, b.Core, from.Add(-sampleEvery), now.Add(sampleEvery))
+	})
 	for start := from; start.Before(now); start = start.Add(replayPiece) {
-		var rows map[string][]struct {
-			State string  `json:"s"`
-			At    float64 `json:"lu"`
-		}
+		var rows history
 		end := slices.MinFunc([]time.Time{start.Add(replayPiece), now}, time.Time.Compare)
 		err := Core{b.Core}.AskInto(ctx, "history/history_during_period", tool.Arguments{
 			"start_time": tool.Wire(start.Add(-time.Millisecond)), "end_time": tool.Wire(end), "entity_ids": b.sources.Sensors(), "minimal_response": true, "no_attributes": true,
@@ -82,6 +104,16 @@ func (b *Bridge) replay(ctx context.Context, v *home.View, last, now time.Time) 
 				}
 				return number(rows[id][0].State, v.Entity(id).State().Text("unit_of_measurement"))
 			})
+			// Only an export is worth reading the logbook for.
+			if orZero(sample.Export) > b.Settings().Thresholds.ExportW {
+				runs, err := marks()
+				if err != nil && !hass.IsRefusal(err) {
+					return err
+				}
+				if rows.wasAway(runs, at) {
+					sample = Sample{At: at}
+				}
+			}
 			if err := b.take(ctx, sample, reconstructed, last.IsZero()); err != nil {
 				return err
 			}

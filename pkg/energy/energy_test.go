@@ -1,12 +1,16 @@
 package energy
 
 import (
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hearthgate/pkg/corelog"
 )
 
 func TestTheSharesOfAnHourAddUpToItsMeters(t *testing.T) {
@@ -83,4 +87,21 @@ func TestWhatCountsAsAnExportEvent(t *testing.T) {
 		}
 		assert.Equal(t, c.want, told, name)
 	}
+}
+
+func TestNoExportIsRebuiltForTheTimeThatCoreWasDown(t *testing.T) {
+	minute := func(n int) time.Time { return noon.Add(time.Duration(n) * time.Minute) }
+	var rows history
+	require.NoError(t, json.Unmarshal(fmt.Appendf(nil, `{"sensor.grid":[{"s":"-3000","lu":%d},{"s":"0","lu":%d}]}`, noon.Unix(), minute(61).Unix()), &rows))
+	restart := []corelog.Mark{{At: minute(10)}, {At: minute(60), IsStart: true}}
+	assert.Equal(t, []bool{false, true, false}, []bool{rows.wasAway(restart, minute(5)), rows.wasAway(restart, minute(30)), rows.wasAway(restart, minute(60))})
+	assert.True(t, rows.wasAway(restart[1:], minute(5)), "it may have crashed by then")
+	assert.False(t, rows.wasAway([]corelog.Mark{{At: minute(90), IsStart: true}}, minute(5)), "it recorded more before it crashed")
+}
+
+func TestAQuarterHourIsWaitedForUntilItsMetersAreIn(t *testing.T) {
+	whole := Sample{Production: watts(1), Import: watts(0), Export: watts(1)}
+	assert.True(t, endsUnfinished([]Sample{whole, {Production: watts(1)}}))
+	assert.False(t, endsUnfinished([]Sample{whole, {Import: watts(1), Export: watts(0)}}), "at night")
+	assert.False(t, endsUnfinished([]Sample{{Production: watts(1)}}), "with no meter")
 }

@@ -61,6 +61,8 @@ type Day struct {
 	Flows
 	// HasSolar is false if no solar statistic has a row that day.
 	HasSolar bool
+	// LacksSolar is set if some solar statistic is yet to deliver the day's daylight. Use is then not known.
+	LacksSolar bool
 }
 
 // Balance is a window's flows.
@@ -70,7 +72,12 @@ type Balance struct {
 	// Through is the end of the last hour that has data. Silent lists the statistics that have none.
 	Through time.Time
 	Silent  []string
+	// Late lists the solar statistics that end before a day's daylight does.
+	Late []string
 }
+
+// meterNoise is by how many kWh an hour's meters may disagree.
+const meterNoise = 0.1
 
 // ReadBalance goes hour by hour, as a day's totals do not say what the sun was used for.
 func (s Sources) ReadBalance(ctx context.Context, core statistics.Asker, span tool.Span) (b Balance, err error) {
@@ -78,7 +85,7 @@ func (s Sources) ReadBalance(ctx context.Context, core statistics.Asker, span to
 	if len(ids) == 0 {
 		return b, nil
 	}
-	hours, sunny, heard := map[int64][flowRoles]float64{}, map[int64]bool{}, map[string]bool{}
+	hours, sunny, heard := map[int64][flowRoles]float64{}, map[int64]bool{}, map[string]int64{}
 	// Cut on whole hours, so that none falls between two pieces.
 	const piece = 31 * 24 * time.Hour
 	for start := span.Start; start.Before(span.End); start = start.Truncate(time.Hour).Add(piece) {
@@ -93,7 +100,7 @@ func (s Sources) ReadBalance(ctx context.Context, core statistics.Asker, span to
 					if at := bucket.At().Unix(); bucket.Change != nil {
 						hour := hours[at]
 						hour[role] += *bucket.Change
-						hours[at], sunny[at], heard[id] = hour, sunny[at] || Role(role) == Solar, true
+						hours[at], sunny[at], heard[id] = hour, sunny[at] || Role(role) == Solar, at
 					}
 				}
 			}
@@ -106,9 +113,17 @@ func (s Sources) ReadBalance(ctx context.Context, core statistics.Asker, span to
 		}
 		day := &b.Days[len(b.Days)-1]
 		day.Flows, day.HasSolar = day.plus(flows), day.HasSolar || sunny[at]
+		// Many inverters have no rows at night, which is no lack.
+		for _, id := range s.IDs[Solar] {
+			if at > heard[id] && (start.Hour() >= 10 && start.Hour() < 14 || flows.Use() < -meterNoise) {
+				if day.LacksSolar = true; !slices.Contains(b.Late, id) {
+					b.Late = append(b.Late, id)
+				}
+			}
+		}
 		b.Flows, b.Through = b.plus(flows), start.Add(time.Hour)
 	}
-	b.Silent = slices.DeleteFunc(ids, func(id string) bool { return heard[id] })
+	b.Silent = slices.DeleteFunc(ids, func(id string) bool { return heard[id] > 0 })
 	return b, nil
 }
 

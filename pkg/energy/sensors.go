@@ -56,7 +56,8 @@ func IsFresh(s Sample, provider string) bool {
 func (b *Bridge) publish(ctx context.Context, v *home.View) error {
 	b.publishing.Lock()
 	defer b.publishing.Unlock()
-	provider, sample := b.Settings().Provider, b.progress.Detector.Last
+	provider := b.Settings().Provider
+	sample := b.sampleOf(provider)
 	if provider == "" || b.withdrawn || time.Since(b.shownAt) < publishEvery && v.Entity(SensorPrefix+levelKey) != nil {
 		return nil
 	}

@@ -165,7 +165,7 @@ func TestARefusalIsCodedAndLeavesTheSocketOpen(t *testing.T) {
 	core := listen(t)
 	conn := dial(t, core.URL, core.Token, hass.Timing{})
 	core.SetFaults(simhome.Faults{Refuse: []string{"get_services"}})
-	for _, command := range []string{"get_services", "energy/get_prefs"} {
+	for _, command := range []string{"get_services", "no/such_command"} {
 		err := conn.Query(t.Context(), hass.Command{"type": command}, nil)
 		assert.True(t, hass.IsRefusal(err))
 		assert.True(t, fault.Is(err, fault.Unavailable))

@@ -86,6 +86,17 @@ func (m *Mirror) FollowExposure(follow bool) {
 	})
 }
 
+// Refetch asks Core for a part again, though it has announced no change.
+func (m *Mirror) Refetch(part Part) {
+	m.update(func() {
+		if s := m.session; s != nil {
+			s.dirty[part] = true
+			s.announced++
+			s.nudge()
+		}
+	})
+}
+
 // Run keeps the mirror current until ctx ends.
 func (m *Mirror) Run(ctx context.Context) { m.client.Run(ctx, follower{m}) }
 

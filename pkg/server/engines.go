@@ -8,6 +8,9 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"hearthgate/pkg/catalogue"
+	"hearthgate/pkg/control"
+	"hearthgate/pkg/diagnostics"
+	"hearthgate/pkg/diagnostics/host"
 	"hearthgate/pkg/energy"
 	"hearthgate/pkg/hass"
 	"hearthgate/pkg/irrigation"
@@ -28,7 +31,27 @@ func (s *Server) assembleEngines(ctx context.Context, options Options, core *has
 		return err
 	}
 	s.Bridge, err = energy.NewBridge(ctx, energy.Parts{Core: core, Mirror: s.mirror, SolarEdge: s.SolarEdge, DB: db, Log: s.log})
+	if err != nil {
+		return err
+	}
+	parts := diagnostics.Parts{
+		Core: core, Mirror: s.mirror, DB: db, Vault: vault, Log: s.log, DataDir: options.DataDir, Network: options.Probes,
+		Settings:   func() control.Settings { return s.rules.Load().Settings },
+		HostSource: "collector", ReadHost: func(context.Context) ([]control.Host, error) { return host.ReadExport(options.HostExport) },
+	}
+	if s.link != nil {
+		parts.HostSource, parts.ReadHost = "supervisor", s.askForHost
+	}
+	s.Diagnostics, err = diagnostics.New(ctx, parts)
 	return err
+}
+
+func (s *Server) askForHost(ctx context.Context) ([]control.Host, error) {
+	err := s.link.Do(ctx, control.Request{Op: control.ReadHost})
+	if reading := s.link.Status().Host; reading != nil {
+		return []control.Host{*reading}, err
+	}
+	return nil, err
 }
 
 // solarEdgeCallback is where SolarEdge sends the owner's browser. Only a link that we gave out leads anywhere.

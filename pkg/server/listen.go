@@ -31,6 +31,8 @@ func (s *Server) Serve(ctx context.Context, clients, pages net.Listener) error {
 	workers.Go(func() { s.Irrigation.Run(lasting) })
 	workers.Go(func() { s.Bridge.Run(lasting) })
 	workers.Go(func() { s.SolarEdge.Run(lasting) })
+	workers.Go(func() { s.Diagnostics.Run(lasting) })
+	defer s.Diagnostics.NoteStop(lasting)
 	defer s.Bridge.Withdraw(lasting) // while Core can still be told
 
 	ctx, stop := context.WithCancel(ctx)

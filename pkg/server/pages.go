@@ -25,7 +25,7 @@ func (s *Server) pages() http.Handler {
 	pages := &settings.Pages{
 		Tokens: s.Tokens, Proofs: s.proofs, Log: s.log, FormKey: s.formKey, Time: s.homeTime,
 		Passphrase: s.Passphrase, OneTime: s.OneTime, HomeAssistant: s.consent.HomeAssistant, Hosts: s.hosts, Runner: s.Runner,
-		Guard: s.Guard, Desk: s.Desk, Companion: s.companion, Journal: s.Journal, Mirror: s.mirror, Editor: s.Editor, Irrigation: s.Irrigation, Bridge: s.Bridge,
+		Guard: s.Guard, Desk: s.Desk, Companion: s.companion, Journal: s.Journal, Mirror: s.mirror, Editor: s.Editor, Irrigation: s.Irrigation, Bridge: s.Bridge, Diagnostics: s.Diagnostics,
 		Settings: func() control.Settings { return s.rules.Load().Settings },
 		Ignored:  func() error { return s.rules.Load().ignored },
 	}

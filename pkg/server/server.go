@@ -19,6 +19,7 @@ import (
 	"hearthgate/pkg/auth/oauth"
 	"hearthgate/pkg/buildinfo"
 	"hearthgate/pkg/control"
+	"hearthgate/pkg/diagnostics"
 	"hearthgate/pkg/edit"
 	"hearthgate/pkg/guard"
 	"hearthgate/pkg/guard/approval"
@@ -51,6 +52,9 @@ type Options struct {
 	Internet oauth.Network
 	// SolarEdgeURL stands in for SolarEdge's own addresses, in tests.
 	SolarEdgeURL string
+	// HostExport is the file that the collector writes. Probes is for trying the owner's addresses and network.
+	HostExport string
+	Probes     diagnostics.Network
 }
 
 // Server is one Hearthgate.

@@ -109,7 +109,8 @@ func (p *Pages) readEnergy(ctx context.Context, v *home.View, data *energyData) 
 	}
 	b, err := sources.ReadBalance(ctx, core, tool.Span{Start: tool.DayAfter(now, -6), End: now})
 	for i, role := range []energy.Role{energy.Solar, energy.Import, energy.Import, energy.Export} {
-		if sources.Has(role) && len(b.Days) > 0 {
+		isUse := i == 1
+		if slices.ContainsFunc(sources.IDs[role], func(id string) bool { return !slices.Contains(b.Silent, id) }) && len(b.Days) > 0 && (!isUse || len(b.Late) == 0) {
 			data.Week = append(data.Week, figure{"energy." + []string{"solar", "used", "import", "export"}[i], fmt.Sprintf("%.1f kWh", []float64{b.Solar, b.Use(), b.Import, b.Export}[i])})
 		}
 	}

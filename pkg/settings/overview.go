@@ -80,7 +80,7 @@ func (p *Pages) concerns(ctx context.Context, v *home.View, clients int, failure
 			all = append(all, concern{notice, page})
 		}
 	}
-	all = p.irrigationConcerns(ctx, v)
+	all = append(p.irrigationConcerns(ctx, v), p.diagnosticsConcerns()...)
 	rules, waiting := p.Guard.Rules(), p.Desk.Waiting()
 	add(waiting > 0, "approvals", catalogue.Notice("attention.waiting", strconv.Itoa(waiting)))
 	add(len(p.addresses()) == 0, "", catalogue.Notice("connect.no_address"))

@@ -19,6 +19,7 @@ import (
 	"hearthgate/pkg/auth/consent"
 	"hearthgate/pkg/catalogue"
 	"hearthgate/pkg/control"
+	"hearthgate/pkg/diagnostics"
 	"hearthgate/pkg/edit"
 	"hearthgate/pkg/energy"
 	"hearthgate/pkg/guard"
@@ -57,6 +58,7 @@ type Pages struct {
 	Editor        *edit.Editor
 	Irrigation    *irrigation.Engine
 	Bridge        *energy.Bridge
+	Diagnostics   *diagnostics.Engine
 	// Families names the tool families that a grant can be limited to.
 	Families []string
 	// Manager is nil outside the add-on.
@@ -79,7 +81,7 @@ var openToAdmins = []string{"GET /overview", "GET /clients", "POST /revoke", "PO
 
 // Handler serves the pages. The caller vouches for control's headers.
 func (p *Pages) Handler() http.Handler {
-	p.frame = frame.Frame{Key: p.FormKey, Tabs: []string{"overview", "connect", "clients", "approvals", "activity", "rules", "irrigation", "energy"}, Waiting: p.Desk.Waiting}
+	p.frame = frame.Frame{Key: p.FormKey, Tabs: []string{"overview", "connect", "clients", "approvals", "activity", "rules", "irrigation", "energy", "diagnostics"}, Waiting: p.Desk.Waiting}
 	p.badCodes = rate.NewLimiter(rate.Every(10*time.Minute), 2)
 	mux := http.NewServeMux()
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
@@ -101,10 +103,11 @@ func (p *Pages) Handler() http.Handler {
 			"GET /clients": p.showClients, "GET /client": p.showClient, "POST /client": p.saveClient,
 			"POST /revoke": p.revokeToken, "POST /revoke_all": p.revokeAll, "POST /secret_url": p.changeSecretURL,
 		},
-		"approvals":  {"GET /approvals": p.showApprovals, "POST /approvals": p.answer, "POST /phones": p.savePhones, "POST /test_phones": p.testPhones},
-		"activity":   {"GET /activity": p.showActivity, "GET /activity.csv": p.exportActivity, "GET /change": p.showChange, "POST /undo": p.undo},
-		"irrigation": {"GET /irrigation": p.showIrrigation, "POST /zones": p.confirmZones, "POST /stop_watering": p.stopWatering},
-		"energy":     {"GET /energy": p.showEnergy, "POST /bridge": p.saveBridge, "POST /solaredge": p.changeSolarEdge},
+		"approvals":   {"GET /approvals": p.showApprovals, "POST /approvals": p.answer, "POST /phones": p.savePhones, "POST /test_phones": p.testPhones},
+		"activity":    {"GET /activity": p.showActivity, "GET /activity.csv": p.exportActivity, "GET /change": p.showChange, "POST /undo": p.undo},
+		"irrigation":  {"GET /irrigation": p.showIrrigation, "POST /zones": p.confirmZones, "POST /stop_watering": p.stopWatering},
+		"energy":      {"GET /energy": p.showEnergy, "POST /bridge": p.saveBridge, "POST /solaredge": p.changeSolarEdge},
+		"diagnostics": {"GET /diagnostics": p.showDiagnostics, "POST /acknowledge": p.acknowledgeDrift, "POST /lan": p.setSubnet},
 		"rules": {
 			"GET /rules": p.showRules, "POST /rules": p.changeRules, "POST /trust": p.trust, "POST /cards": p.listCard,
 			"GET /find": p.findEntities, "GET /sight": p.showSight,

@@ -6,10 +6,12 @@ type answer struct {
 	events []Object
 }
 
-// usualAnswers are those of a home with no repairs, no Energy dashboard and no backups.
+// usualAnswers are those of a home with no repairs, no logged errors, no Energy dashboard and no backups.
 func usualAnswers() map[string]answer {
 	return map[string]answer{
 		"repairs/list_issues": {result: Object{"issues": []Object{}}},
+		"system_log/list":     {result: []Object{}},
+		"manifest/list":       {result: []Object{}},
 		"energy/get_prefs":    {result: Object{}},
 		"energy/info":         {result: Object{}},
 		"backup/info":         {result: Object{"backups": []Object{}, "state": "idle"}},

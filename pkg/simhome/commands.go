@@ -52,6 +52,7 @@ func (h *Home) handle(s *socket, c *command) {
 		return
 	}
 	h.commands++
+	h.heard[c.Type] = true
 	if slices.Contains(h.faults.Refuse, c.Type) {
 		s.reply(c, nil, &refusal{"unauthorized", "Unauthorized"})
 		return

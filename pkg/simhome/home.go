@@ -54,6 +54,7 @@ type Home struct {
 	resumed    chan struct{} // non-nil while stalled
 	calls      []Call
 	commands   int
+	heard      map[string]bool
 	calling    *command // while its service runs
 	answers    map[string]answer
 	idle       [][2]string // services that do nothing
@@ -61,7 +62,7 @@ type Home struct {
 
 // New makes the demo's home, and adds generated rooms until it has at least size entities.
 func New(size int) *Home {
-	h := &Home{entities: map[string]*Entity{}, registries: map[string][]Object{}, dashboards: map[string]json.RawMessage{}, sockets: map[*socket]struct{}{}}
+	h := &Home{entities: map[string]*Entity{}, registries: map[string][]Object{}, dashboards: map[string]json.RawMessage{}, sockets: map[*socket]struct{}{}, heard: map[string]bool{}}
 	h.answers = usualAnswers()
 	h.furnish()
 	h.grow(size)
@@ -149,6 +150,13 @@ func (h *Home) Commands() int {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.commands
+}
+
+// HasHeard is true once a command of a type has come.
+func (h *Home) HasHeard(commandType string) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.heard[commandType]
 }
 
 func (h *Home) set(e *Entity, state string, attributes Object) {

@@ -103,7 +103,7 @@ func (c *Client) replace(ctx context.Context, a account) error {
 	if err := c.save(ctx, a); err != nil {
 		return err
 	}
-	c.account, c.unsaved = a, false
+	c.account, c.unsaved, c.setback = a, false, setback{}
 	clear(c.cache)
 	c.publish()
 	return nil
@@ -135,7 +135,7 @@ func (c *Client) SetApp(ctx context.Context, app App) error {
 	if address, _ := netip.ParseAddr(to.Hostname()); to.Scheme != "https" && (to.Scheme != "http" || to.Hostname() != "localhost" && !address.IsLoopback()) {
 		return ErrRedirect
 	}
-	next.App = app
+	next.App, next.Lapsed = app, next.Lapsed && app.Secret == c.account.App.Secret // another secret is worth a try
 	return c.replace(ctx, next)
 }
 

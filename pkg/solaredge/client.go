@@ -41,6 +41,7 @@ type Client struct {
 	account account
 	// unsaved is set while the newest tokens are only in memory.
 	unsaved bool
+	setback setback
 	ledger  ledger
 	pending map[string]time.Time // states of consent links, with their expiry
 	cache   map[string]cached

@@ -99,7 +99,8 @@ func TestATokenRouteThatTakesOnlyJSONWorks(t *testing.T) {
 	c := connected(t, cloud)
 	cloud.Expire()
 	_, err := c.Alerts(t.Context())
-	assert.NoError(t, err)
+	require.NoError(t, err)
+	assert.Equal(t, 5, c.Status().Calls, "only the consent tries a form")
 }
 
 func TestNoRefreshTokenIsSpentWhileTheDiskFails(t *testing.T) {
@@ -128,4 +129,25 @@ func TestNoRunOfCallsPassesTheFreeQuota(t *testing.T) {
 		require.True(t, i < 10 || at.Sub(made[i-10]) > time.Minute)
 		require.True(t, i < MonthlyCalls || at.Sub(made[i-MonthlyCalls]) > month)
 	}
+}
+
+func TestAnOutageOrAWrongSecretCostsNeitherTheBudgetNorTheSignIn(t *testing.T) {
+	cloud := solaredgetest.New(t)
+	c := connected(t, cloud)
+	app := c.account.App
+	c.account.Expires = time.Now().Add(-time.Hour)
+	answering(cloud, http.StatusServiceUnavailable, "")
+	for range 5 {
+		_, err := c.Alerts(t.Context())
+		assert.True(t, fault.Is(err, fault.Unavailable))
+	}
+	assert.Equal(t, 2, c.Status().Calls)
+
+	cloud.With(func() { cloud.Intercept = nil })
+	require.NoError(t, c.SetApp(t.Context(), App{app.ID, "mistyped", app.Redirect}))
+	_, err := c.Alerts(t.Context())
+	require.ErrorIs(t, err, errWrongApp)
+	require.NoError(t, c.SetApp(t.Context(), app))
+	_, err = c.Alerts(t.Context())
+	assert.NoError(t, err)
 }

@@ -198,27 +198,18 @@ func (c *Client) Devices(ctx context.Context) ([]Device, error) {
 	return devices, err
 }
 
-// Alert is one of SolarEdge's.
+// Alert leaves out its component's name, as Device does.
 type Alert struct {
 	Type, Category, Status    Word
 	Impact                    int
 	FirstTrigger, LastTrigger Word
-	Component                 struct{ Name, SerialNumber string }
+	Component                 struct{ Type Word }
 }
 
-// Alerts lists the open ones. A component has no serial number by then, not even in its name.
+// Alerts lists the open ones.
 func (c *Client) Alerts(ctx context.Context) ([]Alert, error) {
 	var alerts list[Alert]
 	err := c.get(ctx, ForClient, "/alerts", nil, quarter, &alerts)
-	for i := range alerts {
-		part := &alerts[i].Component
-		if part.SerialNumber != "" {
-			part.Name = strings.ReplaceAll(part.Name, part.SerialNumber, "…")
-		}
-		var name Word
-		_ = name.UnmarshalText([]byte(part.Name)) // it cannot fail
-		part.Name, part.SerialNumber = string(name), ""
-	}
 	return alerts, err
 }
 

@@ -21,9 +21,22 @@ type tokens struct {
 	Expires time.Time `json:"expires"`
 	Renewed time.Time `json:"renewed"`
 	Lapsed  bool      `json:"lapsed"`
+	// AsJSON is how they were last asked for with success.
+	AsJSON bool `json:"as_json"`
 }
 
 var errLapsed = fault.New(fault.Unavailable, "SolarEdge no longer accepts Hearthgate's sign-in.").WithHint("begin_solaredge_authorization gives the owner a link to renew it.")
+
+var errWrongApp = fault.New(fault.Unavailable, "SolarEdge refuses the app's id or secret.").WithHint("The owner can correct them on Hearthgate's Energy page.")
+
+// setback spaces out renewals that fail, so that an outage cannot use up the calls that a new consent needs.
+type setback struct {
+	why   error
+	pause time.Duration
+	until time.Time
+}
+
+const shortestPause, longestPause = 5 * time.Minute, 4 * time.Hour
 
 func (c *Client) exchange(ctx context.Context, form url.Values) (tokens, error) {
 	form.Set("client_id", c.account.App.ID)
@@ -35,7 +48,7 @@ func (c *Client) exchange(ctx context.Context, form url.Values) (tokens, error) 
 		Error   string  `json:"error"`
 	}
 	// SolarEdge's documents differ on whether it takes a form or JSON.
-	for _, asJSON := range []bool{false, true} {
+	for attempt, asJSON := range []bool{c.account.AsJSON, !c.account.AsJSON} {
 		status, body, err := c.post(ctx, "/oauth2/token", form, asJSON)
 		reply.Error = ""
 		_ = json.Unmarshal(body, &reply) // a refusal need not be JSON
@@ -43,8 +56,10 @@ func (c *Client) exchange(ctx context.Context, form url.Values) (tokens, error) 
 		case err != nil:
 			return tokens{}, err
 		case status == http.StatusOK && reply.Access != "":
-			return tokens{Access: reply.Access, Refresh: reply.Refresh, Renewed: time.Now(), Expires: time.Now().Add(time.Duration(cmp.Or(reply.Life, 7200)) * time.Second)}, nil
-		case reply.Error == "invalid_grant" || status == http.StatusUnauthorized || status == http.StatusBadRequest && asJSON:
+			return tokens{AsJSON: asJSON, Access: reply.Access, Refresh: reply.Refresh, Renewed: time.Now(), Expires: time.Now().Add(time.Duration(cmp.Or(reply.Life, 7200)) * time.Second)}, nil
+		case reply.Error == "invalid_client":
+			return tokens{}, errWrongApp
+		case reply.Error == "invalid_grant" || status == http.StatusUnauthorized || status == http.StatusBadRequest && attempt > 0:
 			return tokens{}, errLapsed
 		case status != http.StatusBadRequest && status != http.StatusUnsupportedMediaType:
 			return tokens{}, c.refusal(status)
@@ -58,14 +73,22 @@ func (c *Client) rotate(ctx context.Context) error {
 	if c.account.Lapsed {
 		return errLapsed
 	}
+	if time.Now().Before(c.setback.until) {
+		return c.setback.why
+	}
 	granted, err := c.exchange(ctx, url.Values{"grant_type": {"refresh_token"}, "refresh_token": {c.account.Refresh}})
 	switch {
 	case errors.Is(err, errLapsed):
 		c.account.Lapsed = true // in memory, so that a restart tries once more
 		return err
+	case fault.Is(err, fault.RateLimited): // the ledger then says how long to wait
+		return err
 	case err != nil:
+		pause := min(max(shortestPause, 2*c.setback.pause), longestPause)
+		c.setback = setback{err, pause, time.Now().Add(pause)}
 		return err
 	}
+	c.setback = setback{}
 	granted.Refresh = cmp.Or(granted.Refresh, c.account.Refresh)
 	c.account.tokens, c.unsaved = granted, true
 	c.saveTokens(ctx)

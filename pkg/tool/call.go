@@ -106,7 +106,7 @@ func (c *Call) openHome(ctx context.Context) (err error) {
 			why := fault.From(err)
 			return fault.New(why.Code, "%s Nothing was sent.", why.Message).WithHint("%s", why.Hint)
 		}
-	} else if whole, err = c.runner.parts.Mirror.View(ctx); err != nil && c.tool.Family != catalogueName && !c.tool.AboutAccess {
+	} else if whole, err = c.runner.parts.Mirror.View(ctx); err != nil && c.tool.Family != catalogueName && !c.tool.AboutAccess && !c.tool.WithoutHome {
 		return err
 	}
 	if c.access, err = c.runner.parts.Guard.Access(whole, c.Grant); err != nil {

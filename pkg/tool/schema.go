@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -131,6 +132,11 @@ func makePortable(schema *jsonschema.Schema, source reflect.Type) error {
 	for _, field := range reflect.VisibleFields(source) {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		property := schema.Properties[name]
+		if field.Anonymous && field.Type.Kind() == reflect.Struct {
+			if _, isHidden := field.Type.FieldByName(field.Name); isHidden {
+				return fmt.Errorf("%s hides its own field of that name", field.Name)
+			}
+		}
 		if field.Anonymous || !field.IsExported() {
 			continue // an embedded struct's own fields follow
 		}
@@ -174,8 +180,9 @@ func applyTags(schema *jsonschema.Schema, tags reflect.StructTag) error {
 		schema.Minimum, schema.Maximum = number(low), number(high)
 	}
 	if choices := tags.Get("enum"); choices != "" {
+		chosen := cmp.Or(schema.Items, schema)
 		for choice := range strings.SplitSeq(choices, ",") {
-			schema.Enum = append(schema.Enum, choice)
+			chosen.Enum = append(chosen.Enum, choice)
 		}
 	}
 	if fallback := tags.Get("default"); fallback != "" {

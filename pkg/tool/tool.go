@@ -59,6 +59,8 @@ type Spec struct {
 	MayConfirm bool
 	// AboutAccess marks a tool about the client itself, which every grant may call, with or without a home.
 	AboutAccess bool
+	// WithoutHome marks a read that also runs if the home has never been loaded. Call.Home is then nil.
+	WithoutHome bool
 	// IsBrake marks a write that only halts something. It runs on a stale view, and when the journal cannot be written.
 	IsBrake bool
 	// AfterWrites lists a tool that reads only for a client that may write.

@@ -60,6 +60,7 @@ func published(t *testing.T, rig *servertest.Rig) map[string]gjson.Result {
 	require.NoError(t, err)
 	require.NoError(t, rig.Server.Irrigation.Confirm(t.Context(), "", irrigation.Inventory(v)))
 	require.NoError(t, rig.Server.SolarEdge.SetApp(t.Context(), solaredge.App{ID: "id", Secret: "secret", Redirect: "http://localhost/"}))
+	require.NoError(t, rig.Server.Diagnostics.LAN.SetSubnet(t.Context(), "127.0.0.0/24"))
 	tools := map[string]gjson.Result{}
 	for _, listed := range slices.Concat(rig.Listed().Array(), rig.As(grant.Full, grant.Read, grant.Write).Listed().Array()) {
 		tools[listed.Get("name").Str] = listed

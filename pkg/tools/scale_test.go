@@ -25,6 +25,7 @@ func loaded(t testing.TB, sim *simhome.Home) *servertest.Rig {
 
 func TestALargeHomeIsPagedWholeAndReadsCostCoreNothing(t *testing.T) {
 	rig := loaded(t, simhome.New(3000))
+	mcptest.Until(t, "the bridge has read its settings", func() bool { return rig.Home.HasHeard("energy/info") })
 	commands := rig.Home.Commands()
 	for tool, rows := range map[string]struct {
 		path  string

@@ -2,6 +2,7 @@
 package tools
 
 import (
+	"hearthgate/pkg/diagnostics"
 	"hearthgate/pkg/edit"
 	"hearthgate/pkg/energy"
 	"hearthgate/pkg/irrigation"
@@ -17,6 +18,7 @@ import (
 	"hearthgate/pkg/tools/control"
 	"hearthgate/pkg/tools/cooking"
 	"hearthgate/pkg/tools/dashboards"
+	"hearthgate/pkg/tools/diagnose"
 	"hearthgate/pkg/tools/discovery"
 	"hearthgate/pkg/tools/helpers"
 	"hearthgate/pkg/tools/history"
@@ -32,10 +34,11 @@ import (
 
 // Engines is what tools need besides their Call. The zero value serves to list them, and not to run them.
 type Engines struct {
-	Editor     *edit.Editor
-	Irrigation *irrigation.Engine
-	Bridge     *energy.Bridge
-	SolarEdge  *solaredge.Client
+	Editor      *edit.Editor
+	Irrigation  *irrigation.Engine
+	Bridge      *energy.Bridge
+	SolarEdge   *solaredge.Client
+	Diagnostics *diagnostics.Engine
 }
 
 // NewRegistry declares every tool.
@@ -45,6 +48,7 @@ func NewRegistry(engines Engines) (*tool.Registry, error) {
 		discovery.Family(), control.Family(), climate.Family(), scripts.Family(), alarm.Family(),
 		history.Family(), planning.Family(), thermostats.Family(editor), media.Family(editor), cleaning.Family(), cooking.Family(), upkeep.Family(),
 		sprinklers.Family(engines.Irrigation), solar.Family(engines.Bridge), solar.CloudFamily(engines.SolarEdge),
+		diagnose.Family(engines.Diagnostics), diagnose.LANFamily(engines.Diagnostics),
 		automations.Family(editor), helpers.Family(editor), dashboards.Family(editor), cards.Family(editor), housekeeping.Family(editor), changes.Family(editor),
 		access.Family(),
 	)

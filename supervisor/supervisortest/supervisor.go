@@ -190,8 +190,12 @@ func (s *Supervisor) answer(r *http.Request) (data object, err error) {
 		var core netip.AddrPort
 		core, err = netip.ParseAddrPort(strings.TrimPrefix(s.coreURL, "http://"))
 		data = object{"ip_address": core.Addr(), "port": core.Port(), "ssl": false}
+	case "GET /host/info":
+		data = object{"hostname": "planted-host", "disk_free": 7.5, "disk_total": 30, "disk_used": 22.5, "boot_timestamp": 1790000000000000}
+	case "GET /resolution/info":
+		data = object{"unhealthy": []string{}, "issues": []object{{"type": "no_current_backup", "reference": "planted"}, {"type": "planted"}}}
 	case "GET /network/info":
-		data = object{"interfaces": []object{
+		data = object{"host_internet": true, "interfaces": []object{
 			{"interface": "wlan0", "primary": false, "connected": false, "ipv4": nil},
 			{"interface": "eth0", "primary": true, "connected": true, "ipv4": object{"address": []string{"127.0.0.1/8"}}},
 		}}

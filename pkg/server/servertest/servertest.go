@@ -54,6 +54,9 @@ func Start(t testing.TB, home *simhome.Home, setups ...Setup) *Rig {
 	options.Internet.Resolve = func(context.Context, string, string) ([]netip.Addr, error) {
 		return nil, errors.New("tests have no internet")
 	}
+	options.Probes.Dial = func(context.Context, string, string) (net.Conn, error) {
+		return nil, errors.New("tests have no network")
+	}
 	options.Internet.Dial = func(context.Context, string, string) (net.Conn, error) {
 		return nil, errors.New("tests have no internet")
 	}

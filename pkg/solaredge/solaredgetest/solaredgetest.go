@@ -129,7 +129,7 @@ func (s *Server) grant(r *http.Request) (int, any) {
 }
 
 func (s *Server) read(path string, query url.Values) (int, any) {
-	device := object{"name": "Inverter " + Serial, "serialNumber": Serial}
+	device := object{"name": Address + " " + Site, "serialNumber": Serial}
 	switch path {
 	case "/alerts":
 		return http.StatusOK, []object{{"siteId": 4921277, "type": "NO_COMMUNICATION", "impact": 7, "status": "OPEN", "firstTrigger": "2026-12-01T10:00:00+01:00", "component": device}}

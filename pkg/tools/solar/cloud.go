@@ -217,7 +217,7 @@ func (c cloud) alerts(ctx context.Context, _ *tool.Call, in struct{ tool.Cursor 
 	}
 	out.Columns = []string{"type", "category", "impact", "component", "first", "last"}
 	out.Alerts, out.Page, err = tool.Paginate(alerts, in.Cursor, 50, func(a solaredge.Alert) string { return string(a.Type + a.FirstTrigger) }, func(a solaredge.Alert) any {
-		return []any{a.Type, a.Category, a.Impact, a.Component.Name, a.FirstTrigger, a.LastTrigger}
+		return []any{a.Type, a.Category, a.Impact, a.Component.Type, a.FirstTrigger, a.LastTrigger}
 	})
 	return out, err
 }

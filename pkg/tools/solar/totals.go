@@ -39,12 +39,17 @@ func (a account) knows(roles ...energy.Role) bool {
 }
 
 // knowsUse needs the grid, and every other source: use is what is left of them.
-func (a account) knowsUse() bool { return a.knows(energy.Import) && !a.sources.Withheld }
+func (a account) knowsUse() bool {
+	return a.knows(energy.Import) && !a.sources.Withheld && len(a.Late) == 0
+}
 
 func (a account) note(call *tool.Call) string {
 	var notes []string
 	if len(a.Silent) > 0 {
 		notes = append(notes, "These have no data in the window, and count as nothing: "+fault.List(a.Silent)+".")
+	}
+	if len(a.Late) > 0 {
+		notes = append(notes, "Use and shares are not known, as this solar data is late or missing: "+fault.List(a.Late)+".")
 	}
 	if !a.Through.IsZero() && a.span.End.Sub(a.Through) > time.Minute {
 		notes = append(notes, "Statistics go by whole hours, and end at "+call.Home.Time(a.Through)+".")
@@ -113,7 +118,8 @@ func energySummary(ctx context.Context, call *tool.Call, in summaryInput) (out s
 	if out.Note = a.note(call); in.ByDay {
 		out.Columns = []string{"date", "used_kwh", "solar_kwh", "grid_import_kwh", "grid_export_kwh"}
 		for _, d := range a.Days {
-			out.Days = append(out.Days, []any{d.Date, kWh(d.Use(), out.Used != nil), kWh(d.Solar, d.HasSolar), kWh(d.Import, out.Imported != nil), kWh(d.Export, out.Exported != nil)})
+			knowsUse := out.Imported != nil && !a.sources.Withheld && !d.LacksSolar && d.Use() >= 0
+			out.Days = append(out.Days, []any{d.Date, kWh(d.Use(), knowsUse), kWh(d.Solar, d.HasSolar), kWh(d.Import, out.Imported != nil), kWh(d.Export, out.Exported != nil)})
 		}
 	}
 	return out, out.addMeters(ctx, call, a)
@@ -262,7 +268,7 @@ func breakdown(ctx context.Context, call *tool.Call, in struct {
 		"total": kWh(a.Use(), a.knowsUse()), "from_solar": kWh(a.SolarToHome, splits), "from_battery": kWh(a.BatteryToHome, splits && hasBattery), "from_grid": kWh(a.GridToHome, splits),
 	}.known()
 	out.SelfUsed, out.Sufficiency = percent(a.Solar-a.SolarToGrid, a.Solar, splits), percent(a.Use()-a.Import, a.Use(), splits)
-	out.Note = tool.Sentences(a.note(call), a.splitNote(), map[bool]string{false: "The shares need a meter for both import and export."}[splits])
+	out.Note = tool.Sentences(a.note(call), a.splitNote(), map[bool]string{false: "The shares need a meter for both import and export."}[splits || len(a.Late) > 0])
 	return out, nil
 }
 
@@ -289,8 +295,11 @@ func (f family) storage(ctx context.Context, call *tool.Call, in struct {
 	splits := known && (a.knowsUse() || a.splitNote() == "" && !a.sources.Withheld)
 	out.Charged = shares{"total": kWh(a.Charge, known), "from_solar": kWh(a.SolarToBattery, splits), "from_grid": kWh(a.GridToBattery, splits)}.known()
 	out.Discharged = shares{"total": kWh(a.Discharge, known), "to_home": kWh(a.BatteryToHome, splits), "to_grid": kWh(a.BatteryToGrid, splits)}.known()
-	now, _ := f.now(call, a.sources)
+	now, provider := f.now(call, a.sources)
 	out.Level, out.Charging, out.Giving = rounded(now.Level, 1), rounded(now.Charge, 0), rounded(now.Discharge, 0)
 	out.Note = tool.Sentences(a.note(call), a.splitNote(), map[bool]string{true: "Its level is not known: the Energy dashboard names no such sensor, or it is unavailable."}[out.Level == nil])
+	if provider == energy.FromSolarEdge {
+		out.Note = tool.Sentences(out.Note, "The level and the power are SolarEdge's, as of "+call.Home.Time(now.At)+".")
+	}
 	return out, nil
 }

@@ -21,6 +21,7 @@ from .furnish import create_devices, furnish
 from .garden import add_garden
 from .layout import DOMAIN, ENTITIES
 from .past import backdate
+from .troubles import add_troubles
 from .vendors import add_vendors
 
 CONFIG_SCHEMA = cv.empty_config_schema(DOMAIN)
@@ -58,6 +59,7 @@ async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
     hass.services.async_register(DOMAIN, "backdate", backdate)
     await add_vendors(hass)
     await add_garden(hass)
+    add_troubles(hass)
     raise_repairs(hass)
     return True
 

@@ -9,3 +9,5 @@ misbehave:
 calls:
 backdate:
 patch_wyze:
+offer:
+complain:
