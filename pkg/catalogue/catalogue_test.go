@@ -17,6 +17,7 @@ func TestEachEntryIsInBothLanguagesWithTheSameArguments(t *testing.T) {
 	argument := regexp.MustCompile(`\{\d\}`)
 	for key, entry := range entries {
 		assert.True(t, entry[English] != "" && entry[German] != "", key)
+		assert.NotRegexp(t, `%[sdvq]`, entry[English]+entry[German], "%s: an argument is {1}", key)
 		assert.ElementsMatch(t, argument.FindAllString(entry[English], -1), argument.FindAllString(entry[German], -1), key)
 	}
 }

@@ -46,12 +46,12 @@ var diagnosticsEntries = table{
 
 	"drift.title": {"Home Assistant's services", "Dienste von Home Assistant"},
 	"drift.note": {
-		"They are compared with those of Home Assistant %s, and with what you have acknowledged. No new service becomes a tool, also if you acknowledge it.",
-		"Sie werden mit denen von Home Assistant %s und mit dem verglichen, was du bestätigt hast. Kein neuer Dienst wird zum Werkzeug, auch nicht durch Bestätigen.",
+		"They are compared with those of Home Assistant {1}, and with what you have acknowledged. No new service becomes a tool, also if you acknowledge it.",
+		"Sie werden mit denen von Home Assistant {1} und mit dem verglichen, was du bestätigt hast. Kein neuer Dienst wird zum Werkzeug, auch nicht durch Bestätigen.",
 	},
-	"drift.moved":       {"A version of Hearthgate changed that baseline on %s.", "Eine Version von Hearthgate hat diesen Stand am %s geändert."},
+	"drift.moved":       {"A version of Hearthgate changed that baseline on {1}.", "Eine Version von Hearthgate hat diesen Stand am {1} geändert."},
 	"drift.none":        {"Nothing differs.", "Nichts weicht ab."},
-	"drift.count":       {"Differences: %s", "Abweichungen: %s"},
+	"drift.count":       {"Differences: {1}", "Abweichungen: {1}"},
 	"drift.added":       {"Added", "Neu"},
 	"drift.removed":     {"Removed", "Entfernt"},
 	"drift.changed":     {"Changed", "Geändert"},

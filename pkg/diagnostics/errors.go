@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"hearthgate/pkg/fault"
 	"hearthgate/pkg/hass"
 )
 
@@ -42,7 +43,9 @@ func (e *Engine) Troubles(ctx context.Context) ([]Trouble, error) {
 	var entries []logEntry
 	var loaded, configured []integration
 	for name, into := range map[string]any{"system_log/list": &entries, "manifest/list": &loaded, "config_entries/get": &configured} {
-		if err := e.Core.Query(ctx, hass.Command{"type": name}, into); err != nil {
+		if err := e.Core.Query(ctx, hass.Command{"type": name}, into); hass.IsRefusal(err) {
+			return nil, fault.New(fault.Unavailable, "Home Assistant would not give its list of problems.").WithHint("That takes an administrator's token, and the system_log integration.")
+		} else if err != nil {
 			return nil, err
 		}
 	}

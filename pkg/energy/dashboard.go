@@ -69,8 +69,9 @@ func (h history) wasAway(marks []corelog.Mark, at time.Time) bool {
 	if next < 0 || !marks[next].IsStart {
 		return false
 	}
+	started, isCrash := marks[next].At, next == 0 || marks[next-1].IsStart
 	for _, rows := range h {
-		if len(rows) > 1 && tool.FromSeconds(rows[1].At).Before(marks[next].At) && (next == 0 || marks[next-1].IsStart) && rows[1].State != home.Unavailable {
+		if isCrash && len(rows) > 1 && tool.FromSeconds(rows[1].At).Before(started) && rows[1].State != home.Unavailable {
 			return false
 		}
 	}

@@ -5,8 +5,6 @@ import (
 
 	"hearthgate/pkg/diagnostics"
 	"hearthgate/pkg/diagnostics/host"
-	"hearthgate/pkg/fault"
-	"hearthgate/pkg/hass"
 	"hearthgate/pkg/tool"
 )
 
@@ -58,9 +56,7 @@ type troubleList struct {
 
 func (f family) troubles(ctx context.Context, call *tool.Call, in struct{ tool.Cursor }) (out troubleList, err error) {
 	troubles, err := f.engine.Troubles(ctx)
-	if hass.IsRefusal(err) {
-		return out, fault.New(fault.Unavailable, "Home Assistant would not give its list of problems.").WithHint("That takes an administrator's token, and the system_log integration.")
-	} else if err != nil {
+	if err != nil {
 		return out, err
 	}
 	out.Columns = []string{"integration", "errors", "warnings", "exception_types", "first", "last"}
