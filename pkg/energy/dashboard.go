@@ -69,7 +69,10 @@ func (h history) wasAway(marks []corelog.Mark, at time.Time) bool {
 	if next < 0 || !marks[next].IsStart {
 		return false
 	}
-	started, isCrash := marks[next].At, next == 0 || marks[next-1].IsStart
+	started, isCrash := marks[next].At, true
+	for _, earlier := range marks[:next] {
+		isCrash = earlier.IsStart
+	}
 	for _, rows := range h {
 		if isCrash && len(rows) > 1 && tool.FromSeconds(rows[1].At).Before(started) && rows[1].State != home.Unavailable {
 			return false
