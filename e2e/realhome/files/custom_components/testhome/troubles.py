@@ -1,6 +1,7 @@
 """Services that make what the diagnostics report: new services and logged errors."""
 
 import logging
+from typing import Any
 
 from homeassistant.core import HomeAssistant, ServiceCall, callback
 from homeassistant.helpers.service import async_set_service_schema
@@ -18,7 +19,7 @@ def offer(call: ServiceCall) -> None:
         hass.services.async_remove(DOMAIN, name)
     if fields is not None:
         hass.services.async_register(DOMAIN, name, lambda _: None)
-        schema = {"fields": {field: {} for field in fields}}
+        schema: dict[str, Any] = {"fields": {field: {} for field in fields}}
         async_set_service_schema(hass, DOMAIN, name, schema)
 
 
