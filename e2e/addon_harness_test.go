@@ -19,6 +19,7 @@ import (
 
 	"hearthgate/addon/channel/feedtest"
 	"hearthgate/e2e/container"
+	"hearthgate/e2e/realhome"
 	"hearthgate/pkg/buildinfo"
 	"hearthgate/pkg/grant"
 	"hearthgate/pkg/mcpclient"
@@ -33,7 +34,7 @@ var (
 	versionA = buildinfo.Version
 	buildB   = sync.OnceValues(func() ([]byte, error) {
 		path := filepath.Join(filepath.Dir(binary), "hearthgate-b")
-		if err := build(context.Background(), path, "-X hearthgate/pkg/buildinfo.Version="+versionB); err != nil {
+		if err := realhome.BuildHearthgate(context.Background(), path, "-X hearthgate/pkg/buildinfo.Version="+versionB); err != nil {
 			return nil, err
 		}
 		return os.ReadFile(path)

@@ -84,6 +84,7 @@ func TestAChangedServiceIsDriftThatOutlastsARestartAndMakesNoTool(t *testing.T) 
 		eventually(t, want, func() bool { return drift().Get("#.[0,1,2]").Raw == want })
 	}
 	acknowledge(t, h)
+	editor(t) // which takes the script away again
 	coreSave(t, "script", "mine", `{"sequence":[{"delay":1}]}`)
 	assert.Equal(t, "in_sync", client.OK("get_capability_sync_status", `{}`).Get("status").Str, "the owner's script is no drift")
 	tools := client.Listed().Raw

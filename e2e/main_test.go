@@ -11,12 +11,8 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
-	"slices"
 	"strings"
 	"testing"
 
@@ -42,7 +38,7 @@ func TestMain(m *testing.M) {
 }
 
 func run(m *testing.M) error {
-	if err := requireIsolation(); err != nil {
+	if err := realhome.RequireIsolation(); err != nil {
 		return err
 	}
 	flag.Parse()
@@ -54,7 +50,7 @@ func run(m *testing.M) error {
 	defer os.RemoveAll(dir)
 
 	binary = filepath.Join(dir, "hearthgate")
-	if err := build(ctx, binary, ""); err != nil {
+	if err := realhome.BuildHearthgate(ctx, binary, ""); err != nil {
 		return err
 	}
 	if core, err = realhome.Create(ctx, filepath.Join(dir, "core"), 0); err != nil {
@@ -78,29 +74,6 @@ func run(m *testing.M) error {
 		return nil
 	}
 	return requireCoverage()
-}
-
-func build(ctx context.Context, path, linkFlags string) error {
-	command := exec.CommandContext(ctx, "go", "build", "-trimpath", "-buildvcs=auto", "-ldflags", "-s -w "+linkFlags, "-o", path, "../cmd/hearthgate")
-	command.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := command.CombinedOutput(); err != nil {
-		return fmt.Errorf("build: %w\n%s", err, output)
-	}
-	return nil
-}
-
-func requireIsolation() error {
-	if runtime.GOOS != "linux" {
-		return nil // scripts/isolate has warned
-	}
-	interfaces, err := net.Interfaces()
-	if err != nil {
-		return err
-	}
-	if slices.ContainsFunc(interfaces, func(i net.Interface) bool { return i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0 }) {
-		return errors.New("these tests must have only loopback: run them with scripts/test e2e")
-	}
-	return nil
 }
 
 // requireCoverage fails the run for a tool, new ones included, that no test has both used and been refused by.

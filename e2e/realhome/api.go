@@ -77,36 +77,51 @@ func (h *Home) request(ctx context.Context, method, path, contentType string, bo
 
 // Command sends one WebSocket command, and reads its result into out, if not nil.
 func (h *Home) Command(ctx context.Context, command Object, out any) error {
-	socket, _, err := websocket.Dial(ctx, h.URL+"/api/websocket", nil) //nolint:bodyclose // Dial owns the body
+	socket, result, err := h.open(ctx, command)
 	if err != nil {
 		return err
 	}
 	defer socket.CloseNow() //nolint:errcheck // the answer is in hand
-	socket.SetReadLimit(-1)
+	if out == nil {
+		return nil
+	}
+	return json.Unmarshal(result, out)
+}
 
+// Subscribe sends a command, and gives the socket on which its events follow. The caller must close it.
+func (h *Home) Subscribe(ctx context.Context, command Object) (*websocket.Conn, error) {
+	socket, _, err := h.open(ctx, command)
+	return socket, err
+}
+
+func (h *Home) open(ctx context.Context, command Object) (*websocket.Conn, json.RawMessage, error) {
+	socket, _, err := websocket.Dial(ctx, h.URL+"/api/websocket", nil) //nolint:bodyclose // Dial owns the body
+	if err != nil {
+		return nil, nil, err
+	}
+	socket.SetReadLimit(-1)
 	command["id"] = 1
 	var reply struct {
 		Success       bool
 		Result, Error json.RawMessage
 	}
-	if err := wsjson.Read(ctx, socket, &reply); err != nil {
-		return err
-	}
+	err = wsjson.Read(ctx, socket, &reply)
 	for _, message := range []Object{{"type": "auth", "access_token": h.Token}, command} {
-		if err := wsjson.Write(ctx, socket, message); err != nil {
-			return err
+		if err == nil {
+			err = wsjson.Write(ctx, socket, message)
 		}
-		if err := wsjson.Read(ctx, socket, &reply); err != nil {
-			return err
+		if err == nil {
+			err = wsjson.Read(ctx, socket, &reply)
 		}
 	}
-	switch {
-	case !reply.Success:
-		return fmt.Errorf("%s: %s", command["type"], reply.Error)
-	case out == nil:
-		return nil
+	if err == nil && !reply.Success {
+		err = fmt.Errorf("%s: %s", command["type"], reply.Error)
 	}
-	return json.Unmarshal(reply.Result, out)
+	if err != nil {
+		_ = socket.CloseNow()
+		return nil, nil, err
+	}
+	return socket, reply.Result, nil
 }
 
 // Flow runs an integration's config flow, answering each of its steps in turn.

@@ -17,7 +17,7 @@ func (h *Home) onboard(ctx context.Context) error {
 	if err := h.poll(ctx, func() error { return h.Get(ctx, "/api/onboarding", nil) }); err != nil {
 		return err
 	}
-	steps := []func(context.Context) error{h.createOwner, h.WaitRunning, h.keepAddress, h.finishWizard, h.takeLongLivedToken, h.furnish}
+	steps := []func(context.Context) error{h.createOwner, h.WaitRunning, h.keepAddress, h.finishWizard, h.takeLongLivedToken}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return err

@@ -39,6 +39,16 @@ type Home struct {
 
 // Create sets up a new home in dir and returns once it is running. Port 0 picks a free one.
 func Create(ctx context.Context, dir string, port int) (*Home, error) {
+	return create(ctx, dir, port, "configuration.yaml", (*Home).furnish)
+}
+
+// CreateCrowded is Create for a home of that many plain entities: light.lamp_0, switch.plug_0, number.dial_0,
+// sensor.meter_0 and sensor.temperature_0, and so on.
+func CreateCrowded(ctx context.Context, dir string, entities int) (*Home, error) {
+	return create(ctx, dir, 0, "crowded.yaml", func(h *Home, ctx context.Context) error { return h.Flow(ctx, "crowd", Object{"size": entities}) })
+}
+
+func create(ctx context.Context, dir string, port int, configuration string, furnish func(*Home, context.Context) error) (*Home, error) {
 	python := os.Getenv(PythonVariable)
 	if python == "" {
 		return nil, fmt.Errorf("%s is not set: run this through scripts/test or scripts/dev-home", PythonVariable)
@@ -47,14 +57,17 @@ func Create(ctx context.Context, dir string, port int) (*Home, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := writeConfiguration(dir, port); err != nil {
+	if err := writeConfiguration(dir, configuration, port); err != nil {
 		return nil, err
 	}
 	home := &Home{URL: "http://127.0.0.1:" + strconv.Itoa(port), Dir: dir, python: python}
 	if err := home.Start(ctx); err != nil {
 		return nil, err
 	}
-	if err := home.onboard(ctx); err != nil {
+	if err = home.onboard(ctx); err == nil {
+		err = furnish(home, ctx)
+	}
+	if err != nil {
 		home.Stop()
 		return nil, fmt.Errorf("set up Home Assistant: %w\n%s", err, home.logTail())
 	}
@@ -71,7 +84,7 @@ func freePort(ctx context.Context, port int) (int, error) {
 	return strconv.Atoi(chosen)
 }
 
-func writeConfiguration(dir string, port int) error {
+func writeConfiguration(dir, name string, port int) error {
 	tree, err := fs.Sub(files, "files")
 	if err != nil {
 		return err
@@ -79,7 +92,7 @@ func writeConfiguration(dir string, port int) error {
 	if err := os.CopyFS(dir, tree); err != nil {
 		return err
 	}
-	template, err := fs.ReadFile(tree, "configuration.yaml")
+	template, err := fs.ReadFile(tree, name)
 	if err != nil {
 		return err
 	}
@@ -126,6 +139,9 @@ func (h *Home) Stop() {
 // Signal sends Core's process a signal.
 func (h *Home) Signal(signal os.Signal) error { return h.process.Process.Signal(signal) }
 
+// Pid is Core's process id.
+func (h *Home) Pid() int { return h.process.Process.Pid }
+
 // HoldStart keeps Core's next start from loading the test home's entities, and
 // so from finishing, until release is called.
 func (h *Home) HoldStart() (release func() error, err error) {
@@ -170,4 +186,10 @@ func (h *Home) logPath() string { return filepath.Join(h.Dir, "console.log") }
 func (h *Home) logTail() []byte {
 	log, _ := os.ReadFile(h.logPath())
 	return log[max(0, len(log)-4000):]
+}
+
+// WriteToken saves the administrator's token in dir, and gives the file's path.
+func (h *Home) WriteToken(dir string) (string, error) {
+	path := filepath.Join(dir, "ha-token")
+	return path, os.WriteFile(path, []byte(h.Token+"\n"), 0o600)
 }

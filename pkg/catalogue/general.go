@@ -37,6 +37,10 @@ var generalEntries = table{
 		"Hearthgate failed unexpectedly. Its log has the cause.",
 		"In Hearthgate ist ein unerwarteter Fehler aufgetreten. Die Ursache steht im Protokoll.",
 	},
+	"frame.storage": {
+		"Hearthgate cannot use its database. Check for a full disk; the log has the cause.",
+		"Hearthgate kann seine Datenbank nicht nutzen. Prüfe, ob der Speicher voll ist; die Ursache steht im Protokoll.",
+	},
 	"frame.not_admin": {
 		"Only an active administrator of Home Assistant may open this page.",
 		"Nur aktive Administratoren von Home Assistant dürfen diese Seite öffnen.",

@@ -10,6 +10,7 @@ import (
 	"database/sql"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -70,6 +71,7 @@ type Journal struct {
 
 	flushing sync.Mutex // held while entries are between the batch and the disk
 	added    int        // since the last pruning
+	failing  bool
 
 	mu        sync.Mutex
 	batch     []*Entry
@@ -181,7 +183,7 @@ func (j *Journal) Run(ctx context.Context) {
 	}
 }
 
-// Flush writes the batch now. A failure loses it, and is logged.
+// Flush writes the batch now. After a failure, its latest entries wait for the next.
 func (j *Journal) Flush(ctx context.Context) {
 	j.flushing.Lock()
 	defer j.flushing.Unlock()
@@ -201,9 +203,13 @@ func (j *Journal) Flush(ctx context.Context) {
 	}
 
 	if err := j.store(ctx, entries); err != nil {
-		j.log.Error("Entries of the journal were lost.", "count", len(entries), "cause", err)
+		if lost := j.requeue(batch); lost > 0 || !j.failing {
+			j.log.Error("The journal cannot be written.", "lost", lost, "cause", err)
+		}
+		j.failing = true
 		return
 	}
+	j.failing = false
 	j.mu.Lock()
 	for i, e := range batch {
 		e.ID = entries[i].ID
@@ -213,4 +219,24 @@ func (j *Journal) Flush(ctx context.Context) {
 		j.added = 0
 		j.prune(ctx)
 	}
+}
+
+// requeue keeps half a batch at most, so that the next entry does not force another try. Reads are given up first.
+func (j *Journal) requeue(failed []*Entry) (lost int) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	later := j.batch
+	all := append(slices.DeleteFunc(failed, func(e *Entry) bool { return slices.Contains(later, e) }), later...)
+	count := len(all)
+	if count > maxBatch/2 {
+		all = slices.DeleteFunc(all, func(e *Entry) bool { return e.Kind == Read })
+	}
+	j.batch = nil
+	for _, e := range all[max(0, len(all)-maxBatch/2):] {
+		j.enqueue(e)
+	}
+	for _, r := range j.repeating {
+		r.queued = slices.Contains(j.batch, r.Entry)
+	}
+	return count - len(j.batch)
 }

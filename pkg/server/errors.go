@@ -7,6 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"hearthgate/pkg/fault"
+	"hearthgate/pkg/store"
 )
 
 // refusal is an HTTP error body. Its fields are OAuth's, as those are what clients show their users.
@@ -23,6 +24,9 @@ func (s *Server) writeError(err error, c echo.Context) {
 	status, body := http.StatusInternalServerError, refusal{string(fault.Internal), "Hearthgate failed unexpectedly. Its log has the cause."}
 	if answer, ok := errors.AsType[*echo.HTTPError](err); !ok {
 		s.log.Error("A request failed.", "cause", err)
+		if trouble := store.Trouble(err); trouble != "" {
+			status, body = http.StatusServiceUnavailable, refusal{string(fault.Unavailable), trouble}
+		}
 	} else if own, ok := answer.Message.(refusal); ok {
 		status, body = answer.Code, own
 	} else {

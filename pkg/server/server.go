@@ -33,12 +33,8 @@ import (
 	"hearthgate/pkg/tools"
 )
 
-const (
-	// MCPPath is where clients connect.
-	MCPPath = "/mcp"
-
-	maxBody = 1 << 20
-)
+// MCPPath is where clients connect.
+const MCPPath = "/mcp"
 
 // Options configures a Server.
 type Options struct {
@@ -189,8 +185,8 @@ func (s *Server) routes() http.Handler {
 	e.Match([]string{http.MethodGet, http.MethodHead}, "/healthz", s.health)
 	e.GET("/", func(c echo.Context) error { return c.Redirect(http.StatusFound, MCPPath[1:]) })
 	mcp := echo.WrapHandler(s.mcpHandler())
-	e.Any(MCPPath, mcp, s.checkHost, s.allowKnownPages, s.greetBrowser, s.authenticate)
-	e.Any(MCPPath+"/:secret", mcp, s.checkHost, s.allowKnownPages, s.authenticateByPath)
+	e.Any(MCPPath, mcp, s.checkHost, s.allowKnownPages, s.greetBrowser, s.authenticate, boundBody)
+	e.Any(MCPPath+"/:secret", mcp, s.checkHost, s.allowKnownPages, s.authenticateByPath, boundBody)
 	s.signInRoutes(e)
 	e.GET(solaredge.CallbackPath, s.solarEdgeCallback, s.checkHost, s.bounded())
 	return e

@@ -5,6 +5,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"hearthgate/pkg/control"
+	"hearthgate/pkg/fault"
 	"hearthgate/pkg/hass"
 	"hearthgate/pkg/mcpclient/mcptest"
 	"hearthgate/pkg/server"
@@ -121,6 +123,29 @@ func TestBodiesAreLimitedToOneMiB(t *testing.T) {
 	assert.Equal(t, http.StatusRequestEntityTooLarge, send(t, rig, http.MethodPost, "/mcp", undeclared, nil).status)
 	assert.Empty(t, rig.Home.Calls())
 	assert.Equal(t, http.StatusOK, post(t, rig, full, nil).status)
+}
+
+func TestNestingBatchesAndListsAreLimited(t *testing.T) {
+	rig := servertest.Start(t, simhome.New(0))
+	nested := func(depth int) string {
+		return strings.Replace(turnOn, `"light.hall"`, strings.Repeat("[", depth)+`"\\\"["`+strings.Repeat("]", depth), 1)
+	}
+	batch := func(size int) string {
+		var pings []string
+		for id := range size {
+			pings = append(pings, `{"jsonrpc":"2.0","method":"ping","id":`+strconv.Itoa(id)+`}`)
+		}
+		return "[" + strings.Join(pings, ",") + "]"
+	}
+	assert.Contains(t, post(t, rig, nested(509), nil).body, "invalid_argument")
+	assert.Len(t, gjson.Parse(post(t, rig, batch(50), nil).body).Array(), 50)
+	for body, why := range map[string]string{nested(510): "nested up to 512", nested(400_000): "nested up to 512", batch(51): "up to 50 messages"} {
+		got := post(t, rig, body, nil)
+		assert.Equal(t, http.StatusBadRequest, got.status)
+		assert.Contains(t, got.body, why)
+	}
+	rig.Fails("get_history", `{"entity_ids":[`+strings.Repeat(`"light.hall",`, 50_000)+`"light.hall"]}`, fault.InvalidArgument, "items")
+	assert.Empty(t, rig.Home.Calls())
 }
 
 func TestABrowserIsToldHowToConnect(t *testing.T) {

@@ -29,6 +29,7 @@ import (
 	"hearthgate/pkg/irrigation"
 	"hearthgate/pkg/journal"
 	"hearthgate/pkg/settings/frame"
+	"hearthgate/pkg/store"
 	"hearthgate/pkg/tool"
 )
 
@@ -175,5 +176,9 @@ func (p *Pages) visitor(r *http.Request) string {
 
 func (p *Pages) fail(w http.ResponseWriter, r *http.Request, err error) {
 	p.Log.Error("A page failed.", "path", r.URL.Path, "cause", err)
+	if store.Trouble(err) != "" {
+		p.frame.Problem(w, r, http.StatusServiceUnavailable, catalogue.Notice("frame.storage"))
+		return
+	}
 	p.frame.Problem(w, r, http.StatusInternalServerError, catalogue.Notice("frame.internal"))
 }

@@ -55,8 +55,14 @@ func Open(ctx context.Context, dir string) (*sql.DB, error) {
 	}
 	db.SetMaxOpenConns(4)
 	db.SetMaxIdleConns(4)
-	if err := migrate(ctx, db); err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.Close())
+	if err = check(ctx, db); err == nil {
+		err = migrate(ctx, db)
+	}
+	if err != nil {
+		if err = fmt.Errorf("open %s: %w", path, err); Trouble(err) != "" {
+			err = fmt.Errorf("%s (%w)", Trouble(err), err)
+		}
+		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
 }

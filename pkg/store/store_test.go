@@ -3,6 +3,7 @@ package store_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"testing"
 
@@ -60,6 +61,39 @@ func TestACorruptFileIsReportedAndLeftAlone(t *testing.T) {
 	after, err := os.ReadFile(path)
 	require.NoError(t, err)
 	assert.Equal(t, content, after)
+}
+
+func TestDamageInsideTheFileIsFoundBeforeAnythingIsWritten(t *testing.T) {
+	dir := t.TempDir()
+	db, err := store.Open(t.Context(), dir)
+	require.NoError(t, err)
+	value := store.Value[string]{DB: db, Key: "kept"}
+	require.NoError(t, value.Save(t.Context(), "whole"))
+	var journalPage int
+	require.NoError(t, db.QueryRowContext(t.Context(), `SELECT rootpage FROM sqlite_schema WHERE name = 'journal'`).Scan(&journalPage))
+	require.NoError(t, db.Close())
+	path := filepath.Join(dir, store.FileName)
+	backup, err := os.ReadFile(path)
+	require.NoError(t, err)
+
+	scribbled := slices.Clone(backup)
+	copy(scribbled[(journalPage-1)*4096:], "scribbled by a failing card")
+	for _, damaged := range [][]byte{scribbled, backup[:len(backup)/2]} {
+		require.NoError(t, os.WriteFile(path, damaged, 0o600)) //nolint:gosec // the test's own file
+		_, err = store.Open(t.Context(), dir)
+		require.ErrorContains(t, err, "is damaged. Restore it")
+		after, err := os.ReadFile(path)
+		require.NoError(t, err)
+		assert.Equal(t, damaged, after)
+	}
+
+	require.NoError(t, os.WriteFile(path, backup, 0o600)) //nolint:gosec // the test's own file
+	value.DB, err = store.Open(t.Context(), dir)
+	require.NoError(t, err)
+	defer value.DB.Close()
+	kept, err := value.Load(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, "whole", kept)
 }
 
 func TestOnlyOneServerMayUseADirectory(t *testing.T) {

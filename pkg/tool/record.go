@@ -10,6 +10,7 @@ import (
 
 	"hearthgate/pkg/fault"
 	"hearthgate/pkg/journal"
+	"hearthgate/pkg/store"
 )
 
 // targets says what the call was about, in the home's words and never the caller's, which may be private.
@@ -41,7 +42,7 @@ func (c *Call) recordWrite(ctx context.Context) error {
 		return nil
 	} else if err != nil {
 		c.runner.parts.Log.Error("A write was refused, as it could not be journalled.", "cause", err)
-		return fault.New(fault.Unavailable, "Hearthgate cannot write its journal, so nothing was sent.").WithHint("The owner should check for a full disk.")
+		return fault.New(fault.Unavailable, "Hearthgate cannot write its journal, so nothing was sent.").WithHint("%s", cmp.Or(store.Trouble(err), "The owner should check for a full disk."))
 	}
 	c.entry = entry
 	return nil
@@ -50,6 +51,9 @@ func (c *Call) recordWrite(ctx context.Context) error {
 // end journals and logs the call, and gives its result.
 func (c *Call) end(ctx context.Context, text string, err error) Result {
 	c.record(ctx, err)
+	if trouble := store.Trouble(err); trouble != "" && fault.Is(err, fault.Internal) {
+		err = fault.New(fault.Unavailable, "%s", trouble)
+	}
 	if err != nil {
 		return failure(err)
 	}

@@ -15,6 +15,7 @@ USED_BY_TEST_HOME = {
     "isal",
     "local_calendar",
     "local_todo",
+    "mcp_server",  # a peer in the benchmark
     "mobile_app",
     "recorder",
     "switch_as_x",

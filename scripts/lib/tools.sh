@@ -94,6 +94,17 @@ install_core() {
   "$UV" pip install --quiet --compile-bytecode --python "$2/bin/python" -r "$1" "ruff==$RUFF_VERSION" "mypy==$MYPY_VERSION"
 }
 
+# ha-mcp, a peer in the benchmark.
+need_peer() {
+  need_python
+  PEER=$CACHE/ha-mcp-$(digest e2e/pins/ha-mcp.txt)
+  install_once "$PEER" install_peer
+}
+install_peer() {
+  "$UV" venv --quiet --python "$PYTHON" "$1"
+  "$UV" pip install --quiet --compile-bytecode --python "$1/bin/python" -r e2e/pins/ha-mcp.txt
+}
+
 need_node() {
   have node && have npm && [ "$(node -p 'parseInt(process.versions.node)')" -ge "$NODE_MAJOR" ] && return
   have micromamba || die "the MCP conformance suite needs Node.js $NODE_MAJOR or later (or micromamba, to install it)"
@@ -134,6 +145,8 @@ need_system_tools() {
   apt-get update -qq
   DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
 }
+
+need_root() { [ "$(uname)" = Linux ] && [ "$(id -u)" = 0 ] || die "this plays a container, and needs root on Linux: sudo -E env \"PATH=\$PATH\" $0"; }
 
 # What scripts/isolate runs on.
 need_namespaces() {

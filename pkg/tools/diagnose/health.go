@@ -2,6 +2,8 @@ package diagnose
 
 import (
 	"context"
+	"runtime"
+	"runtime/metrics"
 
 	"hearthgate/pkg/diagnostics"
 	"hearthgate/pkg/diagnostics/host"
@@ -19,10 +21,12 @@ type healthOutput struct {
 	Booted   string   `json:"booted_at,omitempty"`
 	Read     string   `json:"read_at,omitempty"`
 
-	Core    string   `json:"core_version,omitempty"`
-	Latency *float64 `json:"core_latency_ms"`
-	Started string   `json:"hearthgate_started_at"`
-	OwnDisk *float64 `json:"hearthgate_disk_pct"`
+	Core       string   `json:"core_version,omitempty"`
+	Latency    *float64 `json:"core_latency_ms"`
+	Started    string   `json:"hearthgate_started_at"`
+	OwnDisk    *float64 `json:"hearthgate_disk_pct"`
+	Heap       float64  `json:"hearthgate_heap_mib"`
+	Goroutines int      `json:"hearthgate_goroutines"`
 
 	Sources map[string]string `json:"sources"`
 	Note    string            `json:"note,omitempty"`
@@ -32,9 +36,16 @@ func (f family) health(ctx context.Context, call *tool.Call, _ tool.None) (healt
 	h, ping := f.engine.FreshHealth(ctx), f.engine.Ping(ctx)
 	return healthOutput{
 		h.DiskPct, h.MemoryPct, h.SwapPct, h.Load, h.OOMKills, h.Internet, h.Problems, timeOf(call, h.BootedAt), timeOf(call, h.At),
-		f.engine.CoreVersion(), ping.LatencyMS, timeOf(call, h.Started), host.DiskPct(f.engine.DataDir),
+		f.engine.CoreVersion(), ping.LatencyMS, timeOf(call, h.Started), host.DiskPct(f.engine.DataDir), liveHeapMiB(), runtime.NumGoroutine(),
 		map[string]string{f.engine.HostSource: h.Source, "home_assistant": map[bool]string{true: "ok", false: "missing"}[ping.Status == "ok"]}, f.gaps(call, h),
 	}, nil
+}
+
+// liveHeapMiB is as of the last collection.
+func liveHeapMiB() float64 {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	return float64(live[0].Value.Uint64()*10>>20) / 10
 }
 
 type routesOutput struct {

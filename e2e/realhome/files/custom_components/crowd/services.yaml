@@ -1,0 +1,4 @@
+churn:
+  fields:
+    rate:
+      required: true
