@@ -21,6 +21,7 @@ var errReported = errors.New("already reported")
 func main() { os.Exit(run()) }
 
 func run() int {
+	runtime.MemProfileRate = 0 // a dependency links the profiler in, whose tables take a megabyte
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	err := root().Run(ctx, os.Args)

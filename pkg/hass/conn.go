@@ -132,7 +132,7 @@ func (c *Conn) exchange(ctx context.Context, command Command, req *request, out 
 	case out == nil:
 		return false, nil
 	}
-	if err := json.Unmarshal(reply.Result, out); err != nil {
+	if err := decode(reply.Result, out); err != nil {
 		unreadable := &Refusal{Code: "unreadable", Message: fmt.Sprintf("its answer to %v has an unexpected form", command["type"])}
 		return false, fmt.Errorf("%w: %w", unreadable.coded(), err)
 	}

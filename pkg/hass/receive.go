@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+
+	fastjson "github.com/segmentio/encoding/json"
 )
 
 type message struct {
@@ -36,6 +39,15 @@ func (c *Conn) read(ctx context.Context) error {
 	}
 }
 
+// decode is several times as fast as encoding/json on a large home's registries. A RawMessage shares the text's memory.
+func decode(text []byte, into any) error {
+	rest, err := fastjson.Parse(text, into, fastjson.DontCopyRawMessage)
+	if err == nil && len(rest) > 0 {
+		return errors.New("more follows the JSON")
+	}
+	return err
+}
+
 // dispatch delivers a frame: one message, or several that Core coalesced.
 func (c *Conn) dispatch(frame []byte) error {
 	messages := make([]message, 1)
@@ -43,7 +55,7 @@ func (c *Conn) dispatch(frame []byte) error {
 	if bytes.HasPrefix(bytes.TrimSpace(frame), []byte("[")) {
 		target = &messages
 	}
-	if err := json.Unmarshal(frame, target); err != nil {
+	if err := decode(frame, target); err != nil {
 		return err
 	}
 	for _, m := range messages {

@@ -128,14 +128,21 @@ func fetchExposure(ctx context.Context, conn *hass.Conn, into *registries) error
 }
 
 func fetchEntries(ctx context.Context, conn *hass.Conn, into *registries) error {
-	err := fetchList(ctx, conn, "entity", &into.entries, func(e *Entry) (string, *Entry) { return e.EntityID, e })
-	if err != nil {
+	var rows []struct {
+		ID string `json:"entity_id"`
+	}
+	if err := conn.Query(ctx, hass.Command{"type": "config/entity_registry/list"}, &rows); err != nil {
 		return err
 	}
-	err = fetchEntryDetails(ctx, conn, into.entries, slices.Collect(maps.Keys(into.entries)))
-	if hass.IsRefusal(err) {
-		return nil // only aliases and original device classes are lost
+	ids, entries := make([]string, len(rows)), make(map[string]*Entry, len(rows))
+	for i, row := range rows {
+		ids[i] = row.ID
 	}
+	err := fetchEntryDetails(ctx, conn, entries, ids)
+	if hass.IsRefusal(err) { // only aliases and original device classes are lost
+		return fetchList(ctx, conn, "entity", &into.entries, func(e *Entry) (string, *Entry) { return e.EntityID, e })
+	}
+	into.entries = entries
 	return err
 }
 
@@ -154,8 +161,15 @@ func refetchEntries(ctx context.Context, conn *hass.Conn, into *registries, ids 
 }
 
 func fetchEntryDetails(ctx context.Context, conn *hass.Conn, entries map[string]*Entry, ids []string) error {
+	known := map[string]string{}
+	shared := func(text string) string {
+		if known[text] == "" {
+			known[text] = text
+		}
+		return known[text]
+	}
 	// In pieces, so that neither side holds the whole registry twice.
-	for piece := range slices.Chunk(ids, 2000) {
+	for piece := range slices.Chunk(ids, 1000) {
 		var details map[string]*Entry
 		if err := conn.Query(ctx, hass.Command{"type": "config/entity_registry/get_entries", "entity_ids": piece}, &details); err != nil {
 			return err
@@ -164,7 +178,9 @@ func fetchEntryDetails(ctx context.Context, conn *hass.Conn, entries map[string]
 			if entry != nil {
 				// A null alias stands for the entity's own name.
 				entry.Aliases = slices.DeleteFunc(entry.Aliases, func(alias string) bool { return alias == "" })
-				entries[id] = entry
+				entry.Aliases, entry.Labels = slices.Clone(entry.Aliases), slices.Clone(entry.Labels) // the decoder leaves room to spare
+				entry.Platform, entry.ConfigEntryID, entry.DeviceID = shared(entry.Platform), shared(entry.ConfigEntryID), shared(entry.DeviceID)
+				entries[cmp.Or(entry.EntityID, id)] = entry
 			}
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	fastjson "github.com/segmentio/encoding/json"
+
 	"hearthgate/pkg/fault"
 	"hearthgate/pkg/hass"
 )
@@ -113,7 +115,7 @@ func (s *session) subscribe(ctx context.Context) error {
 
 func (s *session) onStates(raw json.RawMessage) {
 	var event stateEvent
-	if err := json.Unmarshal(raw, &event); err != nil {
+	if err := fastjson.Unmarshal(raw, &event); err != nil {
 		// Skipping a diff would leave the mirror wrong for good, so start afresh.
 		select {
 		case s.broken <- fault.New(fault.Unavailable, "Home Assistant sent states that Hearthgate cannot read.").WithCause(err):

@@ -119,12 +119,20 @@ func textOf(value string) string {
 	return text
 }
 
+// jsonText is a value as Core wrote it.
+type jsonText string
+
+func (t *jsonText) UnmarshalJSON(data []byte) error {
+	*t = jsonText(bytes.TrimSpace(data))
+	return nil
+}
+
 // wireState is a whole state, or the added half of a diff, from subscribe_entities.
 type wireState struct {
-	Value      *Text                      `json:"s"`
-	Attributes map[string]json.RawMessage `json:"a"`
-	Changed    float64                    `json:"lc"`
-	Updated    float64                    `json:"lu"`
+	Value      *Text               `json:"s"`
+	Attributes map[string]jsonText `json:"a"`
+	Changed    float64             `json:"lc"`
+	Updated    float64             `json:"lu"`
 }
 
 // merged returns s with a diff applied.
@@ -150,7 +158,7 @@ func (s *State) merged(added wireState, removed []string) *State {
 		}
 	}
 	for key, value := range added.Attributes {
-		next.attributes = append(next.attributes, attribute{unique.Make(key).Value(), string(bytes.TrimSpace(value))})
+		next.attributes = append(next.attributes, attribute{unique.Make(key).Value(), cmp.Or(string(value), "null")})
 	}
 	slices.SortFunc(next.attributes, func(a, b attribute) int { return cmp.Compare(a.key, b.key) })
 	return &next

@@ -93,7 +93,7 @@ func (d *Draft) Put(id string, members []string) {
 	}
 	list, _ := json.Marshal(slices.Clone(members)) // texts always encode
 	d.cells[id] = &cell{}
-	d.cells[id].shown.Store(state.merged(wireState{Attributes: map[string]json.RawMessage{"entity_id": list}}, nil))
+	d.cells[id].shown.Store(state.merged(wireState{Attributes: map[string]jsonText{"entity_id": jsonText(list)}}, nil))
 }
 
 // Remove takes an entity away.

@@ -1,5 +1,11 @@
 package search
 
+import (
+	"cmp"
+	"hash/maphash"
+	"slices"
+)
+
 // Field is one text that describes a document.
 type Field struct {
 	Text string
@@ -14,9 +20,17 @@ type Field struct {
 type Index struct {
 	words  []word           // terms of spaced scripts, scanned for partial matches
 	terms  map[string]*term // every term
-	titles map[string][]int32
+	titles []title          // in order of hash
 	burden []uint8
 }
+
+// title keeps a hash, which takes a tenth of the text's room in a map.
+type title struct {
+	hash uint64
+	doc  int32
+}
+
+var titleSeed = maphash.MakeSeed()
 
 type term struct{ postings []posting }
 
@@ -40,7 +54,7 @@ type Document struct {
 
 // NewIndex indexes the documents that describe returns for 0 to count-1.
 func NewIndex(count int, describe func(doc int) Document) *Index {
-	index := &Index{terms: map[string]*term{}, titles: map[string][]int32{}, burden: make([]uint8, count)}
+	index := &Index{terms: map[string]*term{}, burden: make([]uint8, count)}
 	// Areas, floors and devices repeat for many documents, so each is analysed once.
 	shared := map[string][]*term{}
 	for doc := range int32(count) { //nolint:gosec // no home has two billion entities
@@ -70,21 +84,26 @@ func NewIndex(count int, describe func(doc int) Document) *Index {
 			index.burden[doc] += 128
 		}
 	}
+	slices.SortFunc(index.titles, func(a, b title) int { return cmp.Or(cmp.Compare(a.hash, b.hash), cmp.Compare(a.doc, b.doc)) })
 	return index
 }
 
 func (x *Index) addTitle(doc int32, runs []run) {
-	for _, title := range phrases(runs) {
-		if title != "" {
-			x.titles[title] = append(x.titles[title], doc)
+	for _, phrase := range phrases(runs) {
+		if phrase != "" {
+			x.titles = append(x.titles, title{maphash.String(titleSeed, phrase), doc})
 		}
 	}
 }
 
 // titled lists the documents that have the query as a whole title.
 func (x *Index) titled(query []run) (docs []int32) {
-	for _, title := range phrases(query) {
-		docs = append(docs, x.titles[title]...)
+	for _, phrase := range phrases(query) {
+		hash := maphash.String(titleSeed, phrase)
+		i, _ := slices.BinarySearchFunc(x.titles, hash, func(t title, hash uint64) int { return cmp.Compare(t.hash, hash) })
+		for ; i < len(x.titles) && x.titles[i].hash == hash; i++ {
+			docs = append(docs, x.titles[i].doc)
+		}
 	}
 	return docs
 }

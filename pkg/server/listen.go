@@ -26,6 +26,7 @@ func (s *Server) Serve(ctx context.Context, clients, pages net.Listener) error {
 	defer workers.Wait()
 	defer stopWorkers()
 	workers.Go(func() { s.mirror.Run(lasting) })
+	workers.Go(func() { s.beThrifty(lasting) })
 	workers.Go(func() { s.Journal.Run(lasting) })
 	workers.Go(func() { s.sweepUntil(lasting) })
 	workers.Go(func() { s.Irrigation.Run(lasting) })

@@ -17,6 +17,7 @@ import (
 	"io/fs"
 	"net/http"
 	"strings"
+	"sync"
 
 	"hearthgate/pkg/catalogue"
 	"hearthgate/pkg/control"
@@ -27,9 +28,11 @@ var files embed.FS
 
 var problemPage = Parse(files, "problem.html")
 
-// Parse puts a page's templates, which define "title" and "content", in the layout.
-func Parse(source fs.FS, names ...string) *template.Template {
-	return template.Must(template.Must(template.ParseFS(files, "layout.html")).ParseFS(source, names...))
+// Parse puts a page's templates, which define "title" and "content", in the layout. It does so at the page's first use.
+func Parse(source fs.FS, names ...string) func() *template.Template {
+	return sync.OnceValue(func() *template.Template {
+		return template.Must(template.Must(template.ParseFS(files, "layout.html")).ParseFS(source, names...))
+	})
 }
 
 // Frame renders pages.
@@ -88,13 +91,13 @@ func (f Frame) formToken(r *http.Request) string {
 }
 
 // Render writes a page.
-func (f Frame) Render(w http.ResponseWriter, r *http.Request, status int, templates *template.Template, page Page) {
+func (f Frame) Render(w http.ResponseWriter, r *http.Request, status int, templates func() *template.Template, page Page) {
 	page.Language, page.Tabs, page.FormToken = LanguageOf(r), f.Tabs, f.formToken(r)
 	if page.Saved = r.URL.Query().Has("saved"); f.Waiting != nil {
 		page.Waiting = f.Waiting()
 	}
 	var html bytes.Buffer
-	if err := templates.Execute(&html, page); err != nil {
+	if err := templates().Execute(&html, page); err != nil {
 		panic(err) // a fault in a template; the server logs it
 	}
 	if harden(w.Header()); f.Public {

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"hearthgate/pkg/action"
 	"hearthgate/pkg/fault"
@@ -22,7 +23,7 @@ type remoteInput struct {
 }
 
 var (
-	keyName  = regexp.MustCompile(`^[\pL\pN][\pL\pN _+/.-]{0,39}$`)
+	keyName  = regexp.MustCompile(`^[\pL\pN][\pL\pN _+/.-]*$`)
 	rawCode  = regexp.MustCompile(`(?i)^(?:0x)?[0-9a-f ]{6,}$`)
 	notInKey = regexp.MustCompile(`[^\pL\pN]`)
 	// mediaKey is what any television's remote has.
@@ -55,7 +56,7 @@ func controlRemote(ctx context.Context, call *tool.Call, in remoteInput) (tool.O
 		}
 	}
 	for _, command := range in.Commands {
-		if !keyName.MatchString(command) || rawCode.MatchString(command) {
+		if utf8.RuneCountInString(command) > 40 || !keyName.MatchString(command) || rawCode.MatchString(command) {
 			return tool.Outcome{}, fault.New(fault.Forbidden, "%s is no key's name, and raw codes are not offered.", fault.Quote(command))
 		}
 		a.Data["command"], a.Traceless = in.Commands, true
