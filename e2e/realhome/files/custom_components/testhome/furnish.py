@@ -51,6 +51,14 @@ def create_devices(hass: HomeAssistant, entry: ConfigEntry) -> dict[str, str]:
             model="Mark 1",
         ).id
     for name, parent in layout.CHILD_DEVICES.items():
+        if not hasattr(devices, "async_get_or_create_child"):  # as in Core 2026.6
+            ids[name] = devices.async_get_or_create(
+                config_entry_id=entry.entry_id,
+                identifiers={(layout.DOMAIN, name)},
+                name=name,
+                suggested_area=layout.DEVICE_AREAS[parent],
+            ).id
+            continue
         ids[name] = devices.async_get_or_create_child(
             config_entry_id=entry.entry_id,
             identifiers={(layout.DOMAIN, name)},
