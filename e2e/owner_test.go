@@ -140,7 +140,6 @@ func install(t *testing.T, name string, fill ...string) {
 		content, err := os.ReadFile(filepath.Join("testdata", name+"_"+domain+"s.yaml"))
 		require.NoError(t, err)
 		write(strings.NewReplacer(fill...).Replace(string(content)))
-		require.Empty(t, coreGet(t, "/api/states").Get(`#(entity_id%"`+domain+`.*")#|#(state=="unavailable")#.entity_id`).Array(), "Core refused these")
 		t.Cleanup(func() {
 			write(empty)
 			for _, left := range coreGet(t, "/api/states").Get(`#(entity_id%"` + domain + `.*")#.entity_id`).Array() {
@@ -148,6 +147,7 @@ func install(t *testing.T, name string, fill ...string) {
 			}
 			letHearthgateCatchUp(t)
 		})
+		require.Empty(t, coreGet(t, "/api/states").Get(`#(entity_id%"`+domain+`.*")#|#(state=="unavailable")#.entity_id`).Array(), "Core refused these")
 	}
 }
 

@@ -101,6 +101,8 @@ func (h *Home) furnish(ctx context.Context) error {
 	if err := h.Command(ctx, place, nil); err != nil {
 		return err
 	}
+	// Core 2026.6 has triggers such as light.turned_on only as a preview, which later ones no longer know.
+	_ = h.Command(ctx, Object{"type": "labs/update", "domain": "automation", "preview_feature": "new_triggers_conditions", "enabled": true}, nil)
 	// Onboarding made this one. The test home has two bedrooms, and neither is called that.
 	if err := h.Command(ctx, Object{"type": "config/area_registry/delete", "area_id": "bedroom"}, nil); err != nil {
 		return err
