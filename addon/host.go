@@ -24,8 +24,7 @@ func (m *manager) readHost(ctx context.Context) error {
 	if reading.Boot == 0 && health.Booted > 0 {
 		reading.Boot, reading.BootedAt = uint64(health.Booted), time.UnixMicro(health.Booted)
 	}
-	if err == nil {
-		m.host.Store(&reading)
-	}
+	reading.Partial = err != nil // as when memory runs out, which the rest then shows
+	m.host.Store(&reading)
 	return err
 }

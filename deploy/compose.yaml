@@ -24,7 +24,10 @@ services:
       - "9584:9584"
       - "127.0.0.1:9585:9585" # the settings page, for this machine only
     secrets: [ha-token]
-    volumes: ["data:/data"]
+    volumes:
+      - data:/data
+      # With the host collector, add:
+      # - /var/lib/hearthgate-collect:/var/lib/hearthgate-collect:ro
 
     user: "9584:9584"
     read_only: true

@@ -26,7 +26,7 @@ import (
 const baselineFile = "../pkg/diagnostics/capability/baseline.json"
 
 // standIns are the domains whose services the test home makes up.
-var standIns = []string{"testhome", "demo", "nest", "cast", "dreame_vacuum", "rachio", "rainbird", "hydrawise", "rainmachine", "wyzeapi"}
+var standIns = []string{"testhome", "demo", "nest", "cast", "dreame_vacuum", "xiaomi_miio", "sharkiq", "rachio", "rainbird", "hydrawise", "rainmachine", "wyzeapi"}
 
 func TestTheShippedBaselineIsThatOfThisCore(t *testing.T) {
 	found := capability.Baseline{Core: coreGet(t, "/api/config").Get("version").Str, Services: capability.Services{}}

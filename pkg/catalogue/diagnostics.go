@@ -32,6 +32,7 @@ var diagnosticsEntries = table{
 	"event.public_core_down": {"Home Assistant's public address failed, as tried from the home.", "Die öffentliche Adresse von Home Assistant war aus dem Heimnetz nicht erreichbar."},
 	"event.baseline_moved":   {"The baseline of services was changed.", "Der Vergleichsstand der Dienste wurde geändert."},
 	"event.ongoing":          {"It still lasts.", "Das dauert noch an."},
+	"event.vague":            {"It may have begun later, as Hearthgate was not watching.", "Es kann später begonnen haben, da Hearthgate nicht zusah."},
 	"event.inferred":         {"This cause is inferred.", "Diese Ursache ist erschlossen."},
 
 	"cause.unknown":         {"Nothing shows why.", "Nichts zeigt, warum."},

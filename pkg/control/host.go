@@ -19,4 +19,6 @@ type Host struct {
 	// These are the Supervisor's. Problems has its keys for what is unhealthy, and for its issues.
 	Internet *bool    `json:"internet,omitempty"`
 	Problems []string `json:"problems,omitempty"`
+	// Partial is set if the Supervisor did not answer.
+	Partial bool `json:"partial,omitempty"`
 }

@@ -64,10 +64,11 @@ type state struct {
 	// Since is when the ledger began.
 	Since       time.Time `json:"since"`
 	CoreVersion string    `json:"core_version"`
-	// Gap is the stretch without Core that is yet to be explained.
-	Gap  *gap           `json:"gap"`
-	Host control.Host   `json:"host"`
-	Open map[Kind]Event `json:"open"`
+	// Gap is the stretch without Core that lasts. Unexplained has those that wait for the logbook.
+	Gap         *gap           `json:"gap"`
+	Unexplained []gap          `json:"unexplained"`
+	Host        control.Host   `json:"host"`
+	Open        map[Kind]Event `json:"open"`
 }
 
 // New prepares an engine. It then needs Run.
@@ -108,6 +109,8 @@ func (e *Engine) noteOwnStart(ctx context.Context, s *state) {
 		}
 		if e.put(ctx, down); s.Gap == nil {
 			s.Gap = &gap{From: s.Alive}
+		} else if !s.Gap.Seen.IsZero() && e.started.Sub(s.Alive) > startLag {
+			s.Gap.Unwatched = true
 		}
 	}
 	s.Version, s.Stopped = buildinfo.Version, false

@@ -103,6 +103,9 @@ func (e Event) Keys() []string {
 	if e.Inferred {
 		keys = append(keys, "event.inferred")
 	}
+	if e.IsVague() {
+		keys = append(keys, "event.vague")
+	}
 	if e.End.IsZero() {
 		keys = append(keys, "event.ongoing")
 	}
@@ -111,6 +114,9 @@ func (e Event) Keys() []string {
 
 // put adds an event, or replaces the one of its kind and start.
 func (e *Engine) put(ctx context.Context, event Event) {
+	if event.Kind == ServerDown || event.Kind == HostReboot || event.IsVague() {
+		event.key = event.End // the start may be older than the ledger keeps
+	}
 	key := cmp.Or(event.key, event.Start).Truncate(time.Millisecond).Add(time.Duration(slices.Index(Kinds, event.Kind)) * time.Microsecond)
 	e.logFailure(e.events.Put(ctx, key, event))
 }
@@ -118,6 +124,7 @@ func (e *Engine) put(ctx context.Context, event Event) {
 // Events gives those that reach into a window, the newest first.
 func (e *Engine) Events(ctx context.Context, from, to time.Time) ([]Event, error) {
 	all, err := e.events.Between(ctx, time.Now().Add(-Kept), time.Now().Add(time.Hour))
+	slices.SortStableFunc(all, func(a, b Event) int { return b.Start.Compare(a.Start) })
 	e.explain(all)
 	return slices.DeleteFunc(all, func(event Event) bool {
 		return !event.Start.Before(to) || !event.End.IsZero() && event.End.Before(from)
@@ -135,13 +142,17 @@ func (e *Engine) explain(all []Event) {
 		if outage.Kind != CoreDown && outage.Kind != ServerDown || outage.End.IsZero() || outage.Cause == ConnectionLost || outage.Cause == Stalled {
 			continue
 		}
+		lastChance := outage.Start.Add(oomReach)
+		if slices.Contains(outage.Evidence, "stalled_first") { // it may have swapped for long
+			lastChance = outage.End
+		}
 		for _, other := range ofHost {
 			switch {
 			case other.Kind == HostReboot && other.End.After(outage.Start) && other.End.Before(outage.End):
 				// Standalone, Core may run on another machine.
 				outage.Cause, outage.Inferred = Reboot, outage.Kind == CoreDown && e.HostSource != "supervisor"
-				outage.Evidence = append(outage.Evidence, "boot_id")
-			case other.Kind == OOMKill && outage.Cause == Crash && other.End.After(outage.Start) && other.Start.Before(outage.Start.Add(oomReach)) && other.End.Sub(other.Start) <= oomReach:
+				outage.Evidence = append(slices.DeleteFunc(outage.Evidence, func(word string) bool { return word == startUnknown }), "boot_id")
+			case other.Kind == OOMKill && outage.Cause == Crash && other.End.After(outage.Start) && other.Start.Before(lastChance) && other.End.Sub(other.Start) <= staleAfter:
 				outage.Cause, outage.Inferred, outage.Evidence = OutOfMemory, true, append(outage.Evidence, "oom_counter")
 			}
 		}

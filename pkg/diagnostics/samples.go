@@ -24,7 +24,7 @@ type Sample struct {
 // Health is the host as last read.
 type Health struct {
 	control.Host
-	// Source is "ok", "stale" or "missing".
+	// Source is "ok", "partial", "stale" or "missing".
 	Source string
 	// Since is when the ledger began. Unwritable is set while it takes nothing.
 	Since, Started time.Time
@@ -77,8 +77,11 @@ func (e *Engine) Sample(ctx context.Context) {
 				e.take(ctx, s, clean(reading))
 			}
 		}
-		// With no source, our own disk is still worth a warning.
 		if time.Since(s.Host.At) > staleAfter {
+			for _, kind := range []Kind{MemoryPressure, InternetDown} { // nothing shows that they last
+				e.setCondition(ctx, s, kind, false, s.Host.At, "")
+			}
+			// With no source, our own disk is still worth a warning.
 			e.notePressure(ctx, s, DiskPressure, host.DiskPct(e.DataDir), time.Now(), "own_disk")
 		}
 	})
@@ -131,6 +134,8 @@ func (e *Engine) Health() Health {
 		h.Source = "missing"
 	} else if time.Since(h.At) > staleAfter {
 		h.Source = "stale"
+	} else if h.Partial {
+		h.Source = "partial"
 	}
 	return h
 }

@@ -30,8 +30,9 @@ const (
 )
 
 var (
-	errLoading  = fault.New(fault.Unavailable, "Hearthgate is loading the home from Home Assistant.").WithHint("Try again shortly.")
-	errStarting = fault.New(fault.Unavailable, "Home Assistant is starting or stopping, and not all of the home is loaded.").
+	errLoading = fault.New(fault.Unavailable, "Hearthgate is loading the home from Home Assistant.").WithHint("Try again shortly.")
+	// ErrStarting is why the mirror is stale while Core is not yet, or no longer, running.
+	ErrStarting = fault.New(fault.Unavailable, "Home Assistant is starting or stopping, and not all of the home is loaded.").
 			WithHint("Try again shortly.")
 	errRecovery = fault.New(fault.Unavailable, "Home Assistant is in recovery mode, with its integrations off.").
 			WithHint("The owner should look at Home Assistant's log.")

@@ -270,7 +270,7 @@ func (r *registries) notReady() *fault.Error {
 	case r.config.RecoveryMode:
 		return errRecovery
 	case r.config.State != "RUNNING":
-		return errStarting
+		return ErrStarting
 	}
 	return nil
 }

@@ -108,15 +108,15 @@ func TestDiagnosticsNeedTheirScopeOrThatToWrite(t *testing.T) {
 func TestAStaleSourceIsNamedAndPressureHasItsWindow(t *testing.T) {
 	export, ago := filepath.Join(t.TempDir(), "export.json"), func(minutes int) time.Time { return time.Now().Add(-time.Duration(minutes) * time.Minute) }
 	var readings []simhome.Object
-	for i, pct := range []int{50, 95, 91, 93, 60} {
+	for i, pct := range []int{50, 95, 91, 93, 60, 96, 97} {
 		readings = append(readings, simhome.Object{"at": ago(20 - i), "memory_pct": pct, "oom_kills": i / 4})
 	}
 	writeExport(t, export, readings...)
 	rig := servertest.Start(t, simhome.New(0), servertest.Setup{Options: func(o *server.Options) { o.HostExport = export }})
 	mcptest.Until(t, "it is read", func() bool { return rig.OK("get_host_runtime_health", `{}`).Get("sources.collector").Str == "stale" })
 	outages := rig.OK("get_restart_outage_diagnostics", `{}`)
-	assert.Equal(t, `[["oom_kill",60],["memory_pressure",180]]`, outages.Get(`events.#(event_type!="disk_pressure")#.[event_type,seconds]`).Raw)
-	assert.Equal(t, `[60,93,91,95,50]`, outages.Get("samples.#.2").Raw)
+	assert.Equal(t, `[["memory_pressure",60],["oom_kill",60],["memory_pressure",180]]`, outages.Get(`events.#(event_type!="disk_pressure")#.[event_type,seconds]`).Raw)
+	assert.Equal(t, `[97,96,60,93,91,95,50]`, outages.Get("samples.#.2").Raw)
 	assert.Contains(t, outages.Get("note").Str, "is stale")
 }
 

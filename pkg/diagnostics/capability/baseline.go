@@ -33,7 +33,7 @@ func IsOwners(name string) bool {
 	domain, service, _ := strings.Cut(name, ".")
 	fixed, isNamed := map[string]string{
 		"script": "turn_on turn_off toggle", "notify": "send_message persistent_notification", "tts": "speak clear_cache",
-		"rest_command": "", "shell_command": "", "python_script": "", "pyscript": "", "esphome": "",
+		"rest_command": "", "shell_command": "", "python_script": "", "pyscript": "", "esphome": "", "remember_the_milk": "",
 	}[domain]
 	return isNamed && service != "reload" && !slices.Contains(strings.Fields(fixed), service)
 }

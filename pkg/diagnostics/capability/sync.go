@@ -173,6 +173,9 @@ func compare(baseline Services, s state, current Services, now time.Time) (drift
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Keys(baseline)), slices.Collect(maps.Keys(s.Accepted)), slices.Collect(maps.Keys(current)))))) {
 		was, isExpected := baseline[name]
 		is, isThere := current[name]
+		if name == "backup.create" && !isThere && slices.Contains(s.Domains, "hassio") { // Core leaves it to the Supervisor
+			continue
+		}
 		if isExpected && (isThere && is == was || !slices.Contains(s.Domains, domainOf(name))) {
 			continue
 		}

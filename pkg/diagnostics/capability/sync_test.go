@@ -8,8 +8,8 @@ import (
 )
 
 func TestOnlyWhatTheHomeOnceHadIsMissed(t *testing.T) {
-	baseline := Services{"light.turn_on": "brightness", "light.toggle": "", "vacuum.start": "", "fan.turn_on": "", "lock.open": "code"}
-	s := state{Domains: []string{"light", "fan", "lock", "hue"}, Accepted: map[string]*string{"fan.turn_on": nil, "hue.scene": new("name*"), "lock.open": new("old")}}
+	baseline := Services{"light.turn_on": "brightness", "light.toggle": "", "vacuum.start": "", "fan.turn_on": "", "lock.open": "code", "backup.create": ""}
+	s := state{Domains: []string{"light", "fan", "lock", "hue", "backup", "hassio"}, Accepted: map[string]*string{"fan.turn_on": nil, "hue.scene": new("name*"), "lock.open": new("old")}}
 	var told []string
 	for _, d := range compare(baseline, s, Services{"light.turn_on": "brightness* color", "hue.scene": "name*", "hue.flash": "", "lock.open": "code"}, time.Now()) {
 		told = append(told, d.Service+" "+d.Change+" "+d.Fields())
@@ -18,7 +18,7 @@ func TestOnlyWhatTheHomeOnceHadIsMissed(t *testing.T) {
 }
 
 func TestTheOwnersOwnNamesAreNoServicesOfCores(t *testing.T) {
-	for name, want := range map[string]bool{"script.bedtime": true, "notify.mobile_app_pixel": true, "script.reload": false, "script.turn_on": false, "notify.send_message": false, "light.turn_on": false} {
+	for name, want := range map[string]bool{"script.bedtime": true, "remember_the_milk.anna_create_task": true, "notify.mobile_app_pixel": true, "script.reload": false, "script.turn_on": false, "notify.send_message": false, "light.turn_on": false} {
 		assert.Equal(t, want, IsOwners(name), name)
 	}
 }

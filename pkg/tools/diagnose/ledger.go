@@ -81,6 +81,7 @@ func (f family) list(ctx context.Context, call *tool.Call, in Period, keeps func
 func (f family) gaps(call *tool.Call, h diagnostics.Health) string {
 	note := map[string]string{
 		"missing": "The source \"" + f.engine.HostSource + "\" is missing, so the host's reboots and memory are not known.",
+		"partial": "The source \"" + f.engine.HostSource + "\" does not answer, so the host's disk and problems are not known.",
 		"stale":   "The source \"" + f.engine.HostSource + "\" is stale: it last gave the host's figures at " + timeOf(call, h.At) + ".",
 	}[h.Source]
 	return tool.Sentences(note, map[bool]string{true: "The ledger cannot be written, as with a full disk."}[h.Unwritable])
@@ -124,7 +125,9 @@ func (f family) outages(ctx context.Context, call *tool.Call, in Period) (out ou
 	}
 	var down time.Duration
 	for _, e := range ofCore {
-		down += min(cmp.Or(e.End, span.End).Sub(span.Start), span.End.Sub(span.Start)) - max(0, e.Start.Sub(span.Start))
+		if !e.IsVague() {
+			down += min(cmp.Or(e.End, span.End).Sub(span.Start), span.End.Sub(span.Start)) - max(0, e.Start.Sub(span.Start))
+		}
 	}
 	out.Outages, out.Down = len(ofCore), int(down.Round(time.Second).Seconds())
 	peaks, err := f.engine.Peaks(ctx, span.Start, span.End, shownSamples)

@@ -62,7 +62,7 @@ var Callers = map[string]string{
 	"add_todo_item": "todo.add_item", "update_todo_item": "todo.update_item", "remove_todo_item": "todo.remove_item",
 	"control_media_player": "media_player.*", "play_media": "media_player.play_media", "speak_text": "tts.speak", "show_dashboard_on_cast": "cast.show_lovelace_view",
 	"control_vacuum": "vacuum.start vacuum.pause vacuum.stop vacuum.return_to_base vacuum.locate", "set_vacuum_fan_speed": "vacuum.set_fan_speed",
-	"clean_vacuum_rooms": "vacuum.clean_area dreame_vacuum.vacuum_clean_segment",
+	"clean_vacuum_rooms": "vacuum.clean_area dreame_vacuum.vacuum_clean_segment xiaomi_miio.vacuum_clean_segment sharkiq.clean_room",
 	"enable_automation":  "automation.turn_on", "disable_automation": "automation.turn_off", "trigger_automation": "automation.trigger",
 	"run_sprinkler_zone": "rachio.start_watering rainbird.start_irrigation hydrawise.start_watering rainmachine.start_zone wyzeapi.run_sprinkler_zone valve.open_valve timer.start homeassistant.save_persistent_states",
 	"stop_sprinklers":    "rainmachine.stop_zone wyzeapi.stop_sprinkler valve.close_valve",
