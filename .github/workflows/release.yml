@@ -31,6 +31,8 @@ jobs:
       contents: write
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the audit reads the history
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
@@ -44,6 +46,7 @@ jobs:
           git fetch --force origin "refs/tags/$GITHUB_REF_NAME:refs/tags/$GITHUB_REF_NAME"
           printf '%s\n' "$RELEASE_KEY" >"$HEARTHGATE_RELEASE_KEY_FILE"
           scripts/release "$GITHUB_REF_NAME"
+          scripts/release-audit
       - name: Publish the release, and then the channel that points at it
         env:
           GH_TOKEN: ${{ github.token }}

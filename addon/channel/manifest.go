@@ -40,6 +40,7 @@ const (
 type Manifest struct {
 	Channel  string    `json:"channel"`
 	Version  string    `json:"version"`
+	Commit   string    `json:"commit,omitempty"`
 	Arch     string    `json:"arch"` // as Go names it
 	SHA256   string    `json:"sha256"`
 	Size     int64     `json:"size"`

@@ -37,7 +37,7 @@ func (s Source) OrDefault() Source {
 
 // publicKey takes the key alone, or a whole minisign.pub pasted on one line or two.
 func (s Source) publicKey() (key minisign.PublicKey, err error) {
-	words := strings.Fields(s.Key)
+	words := strings.Fields(strings.TrimPrefix(s.Key, "\ufeff"))
 	if len(words) == 0 || key.UnmarshalText([]byte(words[len(words)-1])) != nil {
 		return key, fmt.Errorf("%w: update_key is not a minisign public key", errUntrusted)
 	}

@@ -84,8 +84,8 @@ func runServer(ctx context.Context, command *cli.Command, options server.Options
 	options.AllowedHosts, options.ReadOnly = command.StringSlice("allow-host"), command.Bool("read-only")
 	options.LANURLs, options.PageLink = []string{localURL(clients.Addr())}, localURL(pages.Addr())+"/approvals"
 	if given := command.String("lan-url"); given != "" {
-		u, err := url.Parse(strings.TrimSuffix(strings.TrimRight(strings.TrimSpace(given), "/"), server.MCPPath))
-		if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.RequestURI() != "/" {
+		u, err := url.Parse(strings.TrimSpace(given))
+		if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || !edge.MeansRoot(u.RequestURI()) {
 			return fmt.Errorf("--lan-url must look like http://192.168.1.2:9584, not %q", given)
 		}
 		lan := edge.OriginOf(u.Scheme, u.Host)

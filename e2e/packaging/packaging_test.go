@@ -161,6 +161,10 @@ func TestAReleaseIsReproducibleAndAnAddOnInstallsIt(t *testing.T) {
 		assert.Equal(t, "Faster dimming.", strings.TrimSpace(gjson.Get(read(t, tree, "dist", channel.ManifestPath(channel.Stable, arch)), "notes").Str))
 	}
 
+	assert.Contains(t, run(t, tree, "scripts/release-audit"), "4 manifests and their binaries are 90.0.0")
+	demoRunsFromTheArchiveAndFromAClone(t, tree+"/dist/v90.0.0/hearthgate-90.0.0-linux-"+runtime.GOARCH+".tar.gz", elsewhere)
+	theAuditFindsWhatIsPlanted(t, elsewhere)
+
 	// An add-on of that tree needs no key set. Only the feed's address is replaced.
 	dir, err := os.MkdirTemp("", "hearthgate-release-")
 	require.NoError(t, err)

@@ -124,7 +124,7 @@ func (d Doctor) newVisit(address string) (*visit, error) {
 		return nil, errors.New("the address must look like https://home.example.com/mcp")
 	}
 	v := &visit{Doctor: d, url: u, origin: edge.OriginOf(u.Scheme, u.Host)}
-	if path := strings.TrimRight(u.Path, "/"); path != "" && path != "/mcp" {
+	if !edge.MeansRoot(u.Path) {
 		return nil, fmt.Errorf("the address cannot have a path but /mcp: try %s/mcp", v.origin)
 	}
 	if v.Lookup == nil {

@@ -71,10 +71,15 @@ func parsePublicURL(address string) (string, error) {
 	if err != nil || HostOf(address) == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return "", errors.New("the public URL must look like https://home.example.com")
 	}
-	if path := strings.TrimRight(parsed.Path, "/"); path != "" && path != "/mcp" || parsed.RawQuery != "" {
+	if !MeansRoot(parsed.Path) || parsed.RawQuery != "" {
 		return "", fmt.Errorf("the public URL cannot have a path or a query: Hearthgate needs a host of its own, such as %s://%s", parsed.Scheme, parsed.Host)
 	}
 	return OriginOf(parsed.Scheme, parsed.Host), nil
+}
+
+// MeansRoot is true of the paths that people type after a Hearthgate's host, out of habit.
+func MeansRoot(path string) bool {
+	return slices.Contains([]string{"", "/mcp", "/api", "/api/mcp"}, strings.ToLower(strings.TrimRight(path, "/")))
 }
 
 // OriginOf spells an origin as clients do, which compare issuers as text.

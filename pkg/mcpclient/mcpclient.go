@@ -16,6 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"hearthgate/pkg/buildinfo"
+	"hearthgate/pkg/edge"
 )
 
 // Client is a connection to one server.
@@ -57,7 +58,7 @@ func parseAddress(address string) (string, error) {
 	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return "", errors.New("the server's URL must look like http://127.0.0.1:9584/mcp")
 	}
-	if parsed.Path = strings.TrimRight(parsed.Path, "/"); parsed.Path == "" {
+	if parsed.Path = strings.TrimRight(parsed.Path, "/"); edge.MeansRoot(parsed.Path) {
 		parsed.Path = "/mcp"
 	}
 	return parsed.String(), nil

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -178,7 +179,7 @@ func (s *Server) Close() (err error) {
 func (s *Server) routes() http.Handler {
 	e := echo.New()
 	e.HTTPErrorHandler = s.writeError
-	e.Pre(middleware.RemoveTrailingSlash())
+	e.Pre(middleware.RemoveTrailingSlash(), anyCase)
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{DisablePrintStack: true}), privateHeaders, s.admit)
 
 	// Health checks come by container names that nobody has listed, and learn nothing private.
@@ -190,6 +191,16 @@ func (s *Server) routes() http.Handler {
 	s.signInRoutes(e)
 	e.GET(solaredge.CallbackPath, s.solarEdgeCallback, s.checkHost, s.bounded())
 	return e
+}
+
+// anyCase serves /MCP too.
+func anyCase(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if address := c.Request().URL; strings.EqualFold(address.Path, MCPPath) {
+			address.Path = MCPPath
+		}
+		return next(c)
+	}
 }
 
 func privateHeaders(next echo.HandlerFunc) echo.HandlerFunc {

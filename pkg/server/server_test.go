@@ -76,10 +76,14 @@ func TestRequestsAsClientsMakeThem(t *testing.T) {
 		post(t, rig, turnOn, headers{"Accept": "application/json", "Authorization": "bearer  " + rig.Token}),
 		post(t, rig, turnOn, headers{"Content-Type": "application/json; charset=utf-8"}),
 		send(t, rig, http.MethodPost, "/mcp/", strings.NewReader(turnOn), nil),
+		send(t, rig, http.MethodPost, "/MCP/", strings.NewReader(turnOn), nil),
 		post(t, rig, `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"turn_on","arguments":"{\"entity_id\":\"light.hall\"}"}}`, nil),
 	} {
 		assert.Equal(t, "completed", gjson.Get(got.body, "result.content.0.text.@fromstr.status").Str, got.body)
 		assert.Empty(t, got.header.Get("Mcp-Session-Id"))
+	}
+	for _, typed := range []string{"/", "/API", "/api/mcp/"} {
+		mcptest.Connect(t, strings.ToUpper(rig.URL)+typed, rig.Token).OK("get_access", `{}`)
 	}
 	unknown := post(t, rig, strings.Replace(turnOn, "turn_on", "turnon", 1), nil)
 	assert.EqualValues(t, -32602, gjson.Get(unknown.body, "error.code").Int())
@@ -88,7 +92,7 @@ func TestRequestsAsClientsMakeThem(t *testing.T) {
 
 func TestHostsAndOrigins(t *testing.T) {
 	rig := servertest.Start(t, simhome.New(0), servertest.Setup{Options: func(o *server.Options) {
-		o.PublicURL, o.AllowedHosts = "HTTPS://Home.Example.com/mcp/", []string{"nas", "https://chat.example.org:3000/"}
+		o.PublicURL, o.AllowedHosts = "HTTPS://Home.Example.com/MCP/", []string{"nas", "https://chat.example.org:3000/"}
 	}})
 	for _, host := range []string{"192.168.1.5:9584", "203.0.113.7", "[fe80::1]:9584", "LOCALHOST:9584", "homeassistant.local.", "home.example.com", "nas:9584"} {
 		assert.Equal(t, http.StatusOK, post(t, rig, turnOn, headers{"Host": host}).status, host)

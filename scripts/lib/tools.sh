@@ -5,6 +5,7 @@
 
 GOLANGCI_LINT_VERSION=v2.15.0
 ACTIONLINT_VERSION=v1.7.12
+GITLEAKS_VERSION=v8.30.1
 UV_VERSION=0.12.21
 RUFF_VERSION=0.17.8
 MYPY_VERSION=2.5.0
@@ -45,6 +46,10 @@ need_linters() {
   ACTIONLINT=$CACHE/actionlint-$ACTIONLINT_VERSION/actionlint
   install_once "${GOLANGCI_LINT%/*}" from_go "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$GOLANGCI_LINT_VERSION"
   install_once "${ACTIONLINT%/*}" from_go "github.com/rhysd/actionlint/cmd/actionlint@$ACTIONLINT_VERSION"
+}
+need_gitleaks() {
+  GITLEAKS=$CACHE/gitleaks-$GITLEAKS_VERSION/gitleaks
+  install_once "${GITLEAKS%/*}" from_go "github.com/zricethezav/gitleaks/v8@$GITLEAKS_VERSION"
 }
 from_go() { GOBIN=$2 go install "$1"; }
 

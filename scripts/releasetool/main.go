@@ -1,7 +1,8 @@
-// Releasetool is the part of scripts/release that needs minisign.
+// Releasetool is the part of scripts/release and scripts/release-audit that needs minisign.
 //
 //	releasetool keygen KEY_FILE                                      prints the public key
-//	releasetool sign KEY_FILE OUT_DIR VERSION DATE ARCH BINARY NOTES
+//	releasetool sign KEY_FILE OUT_DIR VERSION COMMIT DATE ARCH BINARY NOTES
+//	releasetool audit DIST_DIR COMMIT
 package main
 
 import (
@@ -24,8 +25,10 @@ func main() {
 	switch a := os.Args[1:]; {
 	case len(a) == 2 && a[0] == "keygen":
 		err = keygen(a[1])
-	case len(a) == 8 && a[0] == "sign":
-		err = sign(a[1], a[2], a[3], a[4], a[5], a[6], a[7])
+	case len(a) == 9 && a[0] == "sign":
+		err = sign(a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8])
+	case len(a) == 3 && a[0] == "audit":
+		err = audit(a[1], a[2])
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "error:", err)
@@ -66,7 +69,7 @@ func keygen(path string) error {
 	return err
 }
 
-func sign(keyFile, out, version, date, arch, binaryFile, notes string) error {
+func sign(keyFile, out, version, commit, date, arch, binaryFile, notes string) error {
 	key, public, err := readKey(keyFile)
 	if err != nil {
 		return err
@@ -74,7 +77,7 @@ func sign(keyFile, out, version, date, arch, binaryFile, notes string) error {
 	if public != (channel.Source{}).OrDefault().Key {
 		return fmt.Errorf("%s is not the key that this tree's builds trust: see 'scripts/release init'", keyFile)
 	}
-	m := channel.Manifest{Channel: channel.Stable, Version: version, Arch: arch, MinCore: channel.MinCore, Contract: control.Contract, Notes: notes}
+	m := channel.Manifest{Channel: channel.Stable, Version: version, Commit: commit, Arch: arch, MinCore: channel.MinCore, Contract: control.Contract, Notes: notes}
 	if strings.Contains(version, "-") {
 		m.Channel = channel.Dev
 	}
