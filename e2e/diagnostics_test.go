@@ -57,6 +57,10 @@ func TestTheShippedBaselineIsThatOfThisCore(t *testing.T) {
 	}
 	shipped, err := capability.Shipped()
 	require.NoError(t, err)
+	if drift := connect(t).OK("get_capability_sync_status", `{}`); isOldestCore(t) {
+		assert.Contains(t, drift.Get("drift.#.[0,1,3]").Raw, `["lawn_mower.stop","removed",["call_service"]]`)
+		return
+	}
 	// Other tests may have loaded more integrations.
 	assert.Subset(t, found.Services, shipped.Services, "review the difference, and run this test alone with HEARTHGATE_E2E_UPDATE=1")
 	for _, added := range connect(t).OK("get_capability_sync_status", `{}`).Get("drift").Array() {

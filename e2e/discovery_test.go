@@ -127,7 +127,9 @@ func TestGetState(t *testing.T) {
 	assert.Regexp(t, `\+0[12]:00$`, client.OK("get_state", `{"entity_id":"sensor.sun_next_dawn"}`).Get("state").Str)
 
 	all := client.OK("get_state", `{"entity_id":"climate.hvac","attributes":["all"]}`)
-	assert.JSONEq(t, coreGet(t, "/api/states/climate.hvac").Get("attributes").Raw, all.Get("attributes").Raw)
+	want, _ := coreGet(t, "/api/states/climate.hvac").Get("attributes").Value().(object)
+	want["temperature_unit"] = "°C" // the oldest Core leaves it out
+	assert.Equal(t, want, all.Get("attributes").Value())
 
 	client.Fails("get_state", `{"entity_id":"sensor.outside_temperatur"}`, fault.NotFound, "sensor.outside_temperature")
 	client.Fails("get_state", `{"entity_id":"Bedside"}`, fault.InvalidArgument, "light.east_bedside", "light.west_bedside")
@@ -172,7 +174,11 @@ func TestDevices(t *testing.T) {
 
 	hub := client.OK("get_device", `{"identifier":"study hub"}`)
 	assert.Equal(t, registry.Get(`#(name=="Study Hub").id`).Str, hub.Get("device_id").Str)
-	assert.Equal(t, []string{"sensor.hub_inherits", "sensor.hub_moved", "switch.hub_outlet"}, mcptest.IDs(hub))
+	parts := []string{"sensor.hub_inherits", "sensor.hub_moved", "switch.hub_outlet"}
+	if isOldestCore(t) { // which has no child devices
+		parts = parts[:2]
+	}
+	assert.Equal(t, parts, mcptest.IDs(hub))
 	assert.Equal(t, hub.Raw, client.OK("get_device", fmt.Sprintf(`{"identifier":%s}`, hub.Get("device_id").Raw)).Raw)
 	client.Fails("get_device", `{"identifier":"study hb"}`, fault.NotFound, "Study Hub")
 }

@@ -86,7 +86,7 @@ func TestEachKindOfHelperIsMadeChangedDeletedAndRestored(t *testing.T) {
 		{"template_binary_sensor", `{"state":"{{ true }}","additional_options":{"availability":"{{ true }}"}}`, "binary_sensor.made", `{"name":"Renamed"}`, "[state,attributes.friendly_name]", `["on","Renamed"]`},
 	} {
 		t.Log(c.kind)
-		create := `{"identifier":"Made","type":"` + c.kind + `","helper":` + c.fields + `}`
+		create := `{"identifier":"Made","type":"` + c.kind + `","helper":` + inThisCoresWords(t, c.fields) + `}`
 		made := client.Done("save_helper", create)
 		assert.Equal(t, c.entity, made.Get("entity_id").Str)
 		client.Fails("save_helper", create, fault.Conflict, "exists already")

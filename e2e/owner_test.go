@@ -139,7 +139,7 @@ func install(t *testing.T, name string, fill ...string) {
 		}
 		content, err := os.ReadFile(filepath.Join("testdata", name+"_"+domain+"s.yaml"))
 		require.NoError(t, err)
-		write(strings.NewReplacer(fill...).Replace(string(content)))
+		write(strings.NewReplacer(fill...).Replace(inThisCoresWords(t, string(content))))
 		t.Cleanup(func() {
 			write(empty)
 			for _, left := range coreGet(t, "/api/states").Get(`#(entity_id%"` + domain + `.*")#.entity_id`).Array() {

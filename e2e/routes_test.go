@@ -148,7 +148,7 @@ var routes = []route{
 	byScript("nested", "", door),
 	byScript("from_blueprint", "", door),
 	byScript("converses", "", door),
-	byService("conversation.process", "conversation.process", "", `"text":"turn off Side Door Lock"`, door).never(),
+	byService("conversation.process", "conversation.process", "", `"text":"unlock Side Door Lock"`, door).never(),
 
 	direct("garage", "control_cover", `"entity_id":"cover.carport","action":"open"`, "cover.open_cover", garage, garage),
 	direct("garage by position", "control_cover", `"entity_id":"cover.carport","action":"set_position","position":1`, "cover.set_cover_position", "", garage).

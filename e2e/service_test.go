@@ -112,6 +112,10 @@ func TestEveryAllowedServiceWorks(t *testing.T) {
 		{"cover.close_cover_tilt", blind, "", tilt, "0"},
 		{"cover.toggle_cover_tilt", blind, "", tilt, "100"},
 	} {
+		if tried[step.service] = true; step.service == "lawn_mower.stop" && isOldestCore(t) {
+			client.Fails("call_service", serviceCall(step.service, step.entity, step.data), fault.NotFound, step.service)
+			continue
+		}
 		status := "completed"
 		if step.service == "vacuum.locate" {
 			status = "accepted" // it only makes a sound
@@ -119,7 +123,6 @@ func TestEveryAllowedServiceWorks(t *testing.T) {
 		result := client.OK("call_service", serviceCall(step.service, step.entity, step.data))
 		assert.Equal(t, status, result.Get("status").Str, "%s: %s", step.service, result.Raw)
 		assert.Equal(t, step.want, coreGet(t, "/api/states/"+step.entity).Get(step.path).String(), step.service)
-		tried[step.service] = true
 	}
 	for domain, services := range guard.Allowlist() {
 		for _, service := range services {

@@ -75,7 +75,7 @@ func (b bench) measure(ctx context.Context, s server) (figures, error) {
 	}
 	var errs [5]error
 	f[readState], errs[0] = repeat(asking(s.state, stateTokens))
-	f[search], errs[1] = repeat(asking(s.search, searchTokens))
+	f[search], errs[1] = repeat(asking(s.search, ""))
 	f[overview], errs[2] = repeat(asking(s.overview, overviewTokens))
 	f[listing], errs[3] = repeat(list)
 	f[switchLight], errs[4] = b.switchLight(ctx, client, s.light)

@@ -22,7 +22,6 @@ const (
 	listingTokens  row = "Default listing, tokens"
 	toolTokens     row = "Full listing, tokens for each tool"
 	stateTokens    row = "One light's state, tokens"
-	searchTokens   row = "The search's answer, tokens"
 	overviewTokens row = "The overview, tokens"
 )
 

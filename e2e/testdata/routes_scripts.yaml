@@ -57,7 +57,7 @@ makes_scene:
 from_blueprint:
   use_blueprint: { path: test/do.yaml, input: { steps: [*unlock] } }
 converses:
-  sequence: { action: conversation.process, data: { text: turn off Side Door Lock } }
+  sequence: { action: conversation.process, data: { text: unlock Side Door Lock } }
 requests:
   sequence: { action: rest_command.knock }
 disarms:

@@ -36,6 +36,7 @@ var (
 	prose      = regexp.MustCompile(`^[\w\s.,:;!?-]*(?:$|\{[{%])`)
 	pipedID    = regexp.MustCompile(`[{(,]\s*['"]([a-z0-9_]+\.[a-z0-9_]+)['"]\s*\|\s*$`)
 	plainID    = regexp.MustCompile(`^['"]([a-z0-9_]+\.[a-z0-9_]+)['"]$`)
+	twoPoints  = regexp.MustCompile(`^\((?:\d+, ){3}\d+\)`)
 	rebinds    = regexp.MustCompile(`\b(?:trigger|this)\b[^.]`)
 	// A function's name can be put together from pieces and handed to one of these.
 	byName = regexp.MustCompile(`\b(?:map|select|reject)\s*\(\s*(?:[^'"\s)a]|a[^t]|` + quoted + `\s*[^\s,)]|['"][^'"]*\\)|\b(?:select|reject)attr\s*\([^,()]*,\s*(?:[^'"\s]|` + quoted + `\s*[^\s,)]|['"][^'"]*\\)|\{%-?\s*(?:import|from|include)\b`)
@@ -71,6 +72,8 @@ func readAt(template, before, name, after string) []Read {
 		read.Of = piped[1]
 	}
 	switch {
+	case name == "distance" && isCall && twoPoints.MatchString(after):
+		return nil
 	case name == "has_value":
 	case name == "states" && !isCall && !strings.HasPrefix(strings.TrimSpace(after), "(") && !strings.ContainsAny(lastSign(before), `'"|`):
 		path := strings.Split(dotted.FindString(after), ".")[1:]

@@ -33,6 +33,8 @@ func TestWhatATemplateReads(t *testing.T) {
 		`{{ '}}' ~ states.camera.a }}`:                                        `camera.a:whole`,
 		`{{ [a] | map('sta' ~ 'tes') | list }}`:                               `:whole`,
 		`{% set trigger = {'entity_id': a} %}{{ states(trigger.entity_id) }}`: `:state`,
+		`{{ distance(0, 0, 0, 1) }}`:                                          ``,
+		`{{ distance(0, 0, 0, x) }}`:                                          `:whole`,
 		`{{ distance(0, 0) }}`:                                                `:whole`,
 	} {
 		var told []string

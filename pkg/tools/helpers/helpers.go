@@ -183,7 +183,7 @@ func merged(current, fields *edit.Node) *edit.Node {
 			next = next.Without(key)
 		case value.Is(haconfig.List) && strings.HasSuffix(key, "day"):
 			next = next.With(key, withData(old.List(), value.Items))
-		case value.Is(haconfig.Map) && old.Is(haconfig.Map) && key == "additional_options":
+		case value.Is(haconfig.Map) && old.Is(haconfig.Map) && (key == "additional_options" || key == "advanced_options"): // the latter in Core 2026.6
 			next = next.With(key, merged(old, value))
 		default:
 			next = next.With(key, value)

@@ -139,6 +139,7 @@ func (f family) chooseOne(ctx context.Context, call *tool.Call, ref string) (pai
 }
 
 // follower is the automation that passes a schedule's temperatures on. A block's unit outlasts a change of the home's.
+// Core 2026.6 gives a thermostat no unit, so the home's is told from whether a degree of longitude comes in kilometres.
 // In heat_cool mode the temperature is the top of the range if the block has a low end, and else its middle.
 func follower(id string, climate *home.Entity, schedule string) (*haconfig.Node, error) {
 	fill := strings.NewReplacer("CLIMATE", climate.ID, "SCHEDULE", schedule)
@@ -158,7 +159,7 @@ conditions:
 actions:
   - variables:
       stored: "{{ state_attr('SCHEDULE', 'unit') }}"
-      own: "{{ state_attr('CLIMATE', 'temperature_unit') }}"
+      own: "{{ state_attr('CLIMATE', 'temperature_unit') or ('°C' if distance(0, 0, 0, 1) > 100 else '°F') }}"
       wanted: "` + inOwnUnit("temperature") + `"
       low: "` + inOwnUnit("target_temp_low") + `"
       high: "` + inOwnUnit("target_temp_high") + `"

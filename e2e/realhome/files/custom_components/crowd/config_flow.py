@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import voluptuous as vol
 from homeassistant.config_entries import ConfigFlow, ConfigFlowResult
 
 from .entity import DOMAIN
@@ -16,5 +15,5 @@ class CrowdFlow(ConfigFlow, domain=DOMAIN):
     ) -> ConfigFlowResult:
         """Take the number of entities."""
         if user_input is None:
-            return self.async_show_form(data_schema=vol.Schema({"size": int}))
+            return self.async_show_form(step_id="user")
         return self.async_create_entry(title="Crowd", data=user_input)

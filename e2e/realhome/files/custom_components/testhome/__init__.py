@@ -20,6 +20,7 @@ from homeassistant.helpers.typing import ConfigType
 from .furnish import create_devices, furnish
 from .garden import add_garden
 from .layout import DOMAIN, ENTITIES
+from .older import add_what_is_missing
 from .past import backdate
 from .troubles import add_troubles
 from .vendors import add_vendors
@@ -88,5 +89,6 @@ async def async_setup_entry(hass: HomeAssistant, entry: ConfigEntry) -> bool:
         await asyncio.sleep(0.1)
     entry.runtime_data = create_devices(hass, entry)
     await hass.config_entries.async_forward_entry_setups(entry, PLATFORMS)
+    await add_what_is_missing(hass)
     furnish(hass, entry.runtime_data)
     return True

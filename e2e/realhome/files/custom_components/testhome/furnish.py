@@ -56,7 +56,7 @@ def create_devices(hass: HomeAssistant, entry: ConfigEntry) -> dict[str, str]:
                 config_entry_id=entry.entry_id,
                 identifiers={(layout.DOMAIN, name)},
                 name=name,
-                suggested_area=layout.DEVICE_AREAS[parent],
+                suggested_area=layout.DEVICE_AREAS[parent].title(),
             ).id
             continue
         ids[name] = devices.async_get_or_create_child(
