@@ -21,10 +21,16 @@ type stressClient struct {
 	name, dial string
 	mcp        *plain.Client
 	random     *rand.Rand
-	// writes has each value's outcome, from 1 on: a status, an error's code, or nothing if the answer was lost.
-	writes []string
+	// writes has each value's, from 1 on.
+	writes []stressWrite
 	// reached is the highest value that the dial, and each meter, is known to have had.
 	reached map[string]int64
+}
+
+type stressWrite struct {
+	// outcome is a status, an error's code, or nothing if the answer was lost.
+	outcome  string
+	from, to time.Time
 }
 
 func (c *stressClient) run(ctx context.Context) {
@@ -71,10 +77,10 @@ func (c *stressClient) call(ctx context.Context, tool, arguments string) (gjson.
 }
 
 func (c *stressClient) write(ctx context.Context) error {
-	value := int64(len(c.writes) + 1)
+	value, from := int64(len(c.writes)+1), time.Now()
 	answer, err := c.call(ctx, "set_number_value", fmt.Sprintf(`{"entity_id":%q,"value":%d}`, c.dial, value))
 	outcome := answer.Get("status").Str + answer.Get("error.code").Str
-	if c.writes = append(c.writes, outcome); outcome == "completed" {
+	if c.writes = append(c.writes, stressWrite{outcome, from, time.Now()}); outcome == "completed" {
 		c.reached[c.dial] = value
 	}
 	return err
@@ -85,13 +91,15 @@ func (c *stressClient) read(ctx context.Context) error {
 	if c.random.IntN(3) == 0 {
 		id = c.dial
 	}
+	asked, isQuiet := time.Now(), time.Now().UnixMilli() > c.quietFrom.Load()
 	tool, arguments, isRight := "get_state", `{"entity_id":"`+id+`"}`, func(answer gjson.Result) bool {
 		before, state := c.reached[id], answer.Get("state")
 		c.reached[id] = state.Int()
 		if id == c.dial {
 			return state.Int() >= before && state.Int() <= int64(len(c.writes))
 		}
-		return state.Int() >= before && answer.Get("attributes.echo").Str == id+" "+state.Str
+		isFrozen := isQuiet && !answer.Get("stale").Exists() && asked.Sub(time.UnixMilli(state.Int())) > 5*time.Second
+		return !isFrozen && state.Int() >= before && answer.Get("attributes.echo").Str == id+" "+state.Str
 	}
 	switch c.random.IntN(10) {
 	case 0:

@@ -6,6 +6,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -48,6 +49,8 @@ type stress struct {
 	// killings is odd while the server is down. Holding calm pauses the clients.
 	killings atomic.Int64
 	calm     sync.RWMutex
+	// quietFrom is when, in milliseconds, Core's meters will have got over the last fault.
+	quietFrom atomic.Int64
 	// granted has whether each token that was made should still work.
 	granted map[string]bool
 
@@ -70,6 +73,7 @@ func TestStress(t *testing.T) {
 	s.wire = newWire(t, s.home.URL)
 	s.startServer("127.0.0.1:0")
 	s.churn(stressChanges)
+	s.quietFrom.Store(time.Now().UnixMilli() + 1500)
 
 	ctx, stop := context.WithCancel(t.Context())
 	var running sync.WaitGroup
@@ -119,7 +123,9 @@ func (s *stress) suffer(length time.Duration, faults []func()) {
 		for _, i := range s.random.Perm(len(faults)) {
 			time.Sleep(time.Duration(1000+s.random.IntN(2000))*time.Millisecond + *stressTime/100)
 			s.changeGrants()
+			s.quietFrom.Store(math.MaxInt64)
 			faults[i]()
+			s.quietFrom.Store(time.Now().UnixMilli() + 1500)
 		}
 	}
 }
@@ -131,15 +137,24 @@ func (s *stress) startServer(address string) {
 	s.server = server
 }
 
-func (s *stress) churn(rate int) {
-	require.NoError(s.t, s.home.Post(s.t.Context(), "/api/services/crowd/churn", object{"rate": rate}, nil))
+// churn gives the rate that Core has kept up since it was last set.
+func (s *stress) churn(rate int) float64 {
+	var answer struct {
+		Response struct{ Rate float64 } `json:"service_response"`
+	}
+	require.NoError(s.t, s.home.Post(s.t.Context(), "/api/services/crowd/churn?return_response", object{"rate": rate}, &answer))
+	return answer.Response.Rate
 }
 
 // weigh gives the least of some readings, with Core back and the clients paused.
 func (s *stress) weigh() (heap float64, goroutines int64) {
 	client := s.server.connectAs(s.t, s.server.token)
 	waitUntilFresh(s.t, client)
-	time.Sleep(2 * time.Second) // for each client to have its connection
+	s.churn(stressChanges)
+	time.Sleep(3 * time.Second) // for each client to have its connection
+	rate := s.churn(stressChanges)
+	s.t.Logf("Core changes %.0f states a second", rate)
+	require.Positive(s.t, rate)
 	s.calm.Lock()
 	defer s.calm.Unlock()
 	heap, goroutines = 1e9, 1e9
@@ -154,8 +169,9 @@ func (s *stress) weigh() (heap float64, goroutines int64) {
 
 func (s *stress) checkMirror() {
 	var states []struct {
-		ID    string `json:"entity_id"`
-		State string
+		ID         string `json:"entity_id"`
+		State      string
+		Attributes object
 	}
 	require.NoError(s.t, s.home.Get(s.t.Context(), "/api/states", &states))
 	want, client := map[string]string{}, s.server.connectAs(s.t, s.server.token)
@@ -172,6 +188,11 @@ func (s *stress) checkMirror() {
 		}
 		assert.Equal(c, want, got)
 	}, 10*time.Second, 500*time.Millisecond)
+	for _, state := range states {
+		if strings.HasPrefix(state.ID, "sensor.meter_") || strings.HasPrefix(state.ID, "number.") {
+			assert.Equal(s.t, state.Attributes, client.OK("get_state", `{"entity_id":"`+state.ID+`","attributes":["all"]}`).Get("attributes").Value())
+		}
+	}
 }
 
 func (s *stress) checkReadsAreFree() {
@@ -198,20 +219,20 @@ func (s *stress) checkWrites(clients []*stressClient) {
 	defer db.Close()
 	outcomes := map[string]int{}
 	for _, c := range clients {
-		var arrived, journalled int
-		for i, outcome := range c.writes {
+		for i, write := range c.writes {
 			line := fmt.Sprintln(c.dial, i+1)
-			allowed, isCertain := map[string][]int{"completed": {1}, "accepted": {1}, "unavailable": {0}}[outcome]
+			allowed, isCertain := map[string][]int{"completed": {1}, "accepted": {1}, "unavailable": {0}}[write.outcome]
 			if !isCertain {
 				allowed = []int{0, 1}
 			}
-			assert.Contains(s.t, allowed, arrivals[line], "%s was %s", line, outcome)
-			arrived += arrivals[line]
-			outcomes[outcome]++
+			assert.Contains(s.t, allowed, arrivals[line], "%s was %s", line, write.outcome)
+			if outcomes[write.outcome]++; arrivals[line] > 0 {
+				var journalled int
+				require.NoError(s.t, db.QueryRowContext(s.t.Context(), `SELECT count(*) FROM journal WHERE kind = 'write' AND client = ? AND at_ms BETWEEN ? AND ? AND outcome IN ('sent', 'ok', ?)`,
+					c.name, write.from.UnixMilli(), write.to.UnixMilli(), write.outcome).Scan(&journalled))
+				assert.Positive(s.t, journalled, "%s is in the journal", line)
+			}
 		}
-		require.NoError(s.t, db.QueryRowContext(s.t.Context(), `SELECT count(*) FROM journal WHERE kind = 'write' AND client = ?`, c.name).Scan(&journalled))
-		assert.GreaterOrEqual(s.t, journalled, arrived, c.name)
-		assert.LessOrEqual(s.t, journalled, len(c.writes), c.name)
 	}
 	s.t.Logf("writes: %v", outcomes)
 	assert.Greater(s.t, outcomes["completed"], stressClients)

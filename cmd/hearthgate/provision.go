@@ -81,6 +81,9 @@ func revokeClients(ctx context.Context, command *cli.Command) error {
 	if err != nil {
 		return err
 	}
+	if !store.Exists(dir) && !command.IsSet("ha-url") && !command.IsSet("admin-token-file") {
+		return fmt.Errorf("nothing was revoked, as %s holds no Hearthgate database: check --data", dir)
+	}
 	if !store.Exists(dir) {
 		_, err := fmt.Fprintf(command.Root().Writer, "No client's token was revoked: %s holds no Hearthgate database.\n", dir)
 		return err

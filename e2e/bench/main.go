@@ -76,9 +76,8 @@ func compare(ctx context.Context, dir, binary string, entities int) error {
 		}
 		all = append(all, measured)
 	}
-	if all[0][managerMemory], err = b.managersMemory(ctx); err != nil {
+	if err := b.weighManager(ctx, all[0]); err != nil {
 		return fmt.Errorf("the add-on: %w", err)
 	}
-	report(os.Stdout, entities, servers, all)
-	return nil
+	return report(os.Stdout, entities, servers, all)
 }

@@ -22,8 +22,8 @@ import (
 const (
 	starts = 3
 	warmUp = 3
-	// Each call is made this often, or for this long if it is slow.
-	mostCalls, fewestCalls, longest = 200, 10, 8 * time.Second
+	// Each call is repeated for longer than our journal waits to write, and at least this often.
+	repeatFor, fewestCalls = 4 * time.Second, 20
 )
 
 func (b bench) measure(ctx context.Context, s server) (figures, error) {
@@ -124,7 +124,7 @@ func listTools(ctx context.Context, client *plain.Client) (gjson.Result, error) 
 // repeat gives the median in milliseconds.
 func repeat(call func() (time.Duration, error)) (float64, error) {
 	var all []time.Duration
-	for began := time.Now(); len(all) < warmUp+fewestCalls || len(all) < warmUp+mostCalls && time.Since(began) < longest; {
+	for began := time.Now(); len(all) < warmUp+fewestCalls || time.Since(began) < repeatFor; {
 		took, err := call()
 		if err != nil {
 			return 0, err

@@ -41,31 +41,32 @@ func waitUntilIdle(pid int) {
 	}
 }
 
-// managersMemory is what the add-on's manager shares with no other process, some seconds after its server is up.
-func (b bench) managersMemory(ctx context.Context) (float64, error) {
+// weighManager runs the add-on until some seconds after its server is up. The two share the program's pages, until a build is installed.
+func (b bench) weighManager(ctx context.Context, f figures) error {
 	var config struct{ Version string }
 	if err := b.core.Get(ctx, "/api/config", &config); err != nil {
-		return 0, err
+		return err
 	}
 	supervisor, err := supervisortest.New("config.yaml", b.core.URL, b.core.Token, config.Version)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	defer supervisor.Close()
 	addOn, err := container.New(ctx, filepath.Join(b.dir, "addon"), "rootfs", b.binary, supervisor)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	defer addOn.Remove() //nolint:errcheck // the figure is in hand
 	if err := addOn.Start(ctx); err != nil {
-		return 0, err
+		return err
 	}
 	for range 60 {
 		time.Sleep(time.Second)
 		if (&realhome.Home{URL: addOn.URL}).Get(ctx, "/healthz", nil) == nil {
 			time.Sleep(10 * time.Second)
-			return mebibytes(addOn.Manager(), "Private_Clean|Private_Dirty"), nil
+			f[managerMemory], f[managerResident] = mebibytes(addOn.Manager(), "Private_Clean|Private_Dirty"), mebibytes(addOn.Manager(), "Rss")
+			return nil
 		}
 	}
-	return 0, errors.New("it never became healthy: " + addOn.Log())
+	return errors.New("it never became healthy: " + addOn.Log())
 }

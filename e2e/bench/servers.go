@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -37,7 +38,11 @@ const (
 
 // servers has Hearthgate first.
 func (b bench) servers(ctx context.Context) ([]server, error) {
-	ours, err := b.hearthgate(ctx)
+	var states []struct{}
+	if err := b.core.Get(ctx, "/api/states", &states); err != nil {
+		return nil, err
+	}
+	ours, err := b.hearthgate(ctx, len(states))
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +58,7 @@ func (b bench) servers(ctx context.Context) ([]server, error) {
 		},
 		state:    question{"ha_get_state", target, lamp + `","state":"on"`},
 		search:   question{"ha_search", query, lamp + `"`},
-		overview: question{"ha_get_overview", `{}`, `"total_entities":\d{3}`},
+		overview: question{"ha_get_overview", `{}`, fmt.Sprintf(`"total_entities":%d,`, len(states))},
 		light:    question{"ha_call_service", `{"domain":"light","service":"turn_TO","entity_id":"` + lamp + `"}`, `"verified_state":"TO"`},
 	}, {
 		name: "Core's own", url: b.core.URL + "/api/mcp", token: b.core.Token,
@@ -65,7 +70,7 @@ func (b bench) servers(ctx context.Context) ([]server, error) {
 }
 
 // hearthgate has its defaults, but for a rate limit that the benchmark does not reach.
-func (b bench) hearthgate(ctx context.Context) (server, error) {
+func (b bench) hearthgate(ctx context.Context, entities int) (server, error) {
 	data := filepath.Join(b.dir, "data")
 	tokenFile, err := b.core.WriteToken(b.dir)
 	var tokens []string
@@ -79,11 +84,11 @@ func (b bench) hearthgate(ctx context.Context) (server, error) {
 	return server{
 		name: "Hearthgate", url: "http://127.0.0.1:9584/mcp", token: tokens[0], fullToken: tokens[1],
 		command: func() *exec.Cmd {
-			return exec.CommandContext(ctx, b.binary, "serve", "--ha-url", b.core.URL, "--ha-token-file", tokenFile, "--data", data, "--rate-limit", "100000")
+			return exec.CommandContext(ctx, b.binary, "serve", "--ha-url", b.core.URL, "--ha-token-file", tokenFile, "--data", data, "--rate-limit", "1000000")
 		},
 		state:    question{"get_state", target, `^\{"entity_id":"` + lamp + `".*"state":"on"`},
 		search:   question{"search_entities", query, `^\{"entities":\[\{"entity_id":"` + lamp + `"`},
-		overview: question{"get_home_overview", `{}`, `^\{"name".*"entities":\d{3}`},
+		overview: question{"get_home_overview", `{}`, fmt.Sprintf(`^\{"name".*"entities":%d,`, entities)},
 		light:    question{"turn_TO", target, `"completed".*"state":"TO"`},
 	}, err
 }

@@ -40,6 +40,7 @@ func (c *Conn) read(ctx context.Context) error {
 }
 
 // decode is several times as fast as encoding/json on a large home's registries. A RawMessage shares the text's memory.
+// It must not be given a json.Number, or a map of lists that can hold null, which it reads otherwise.
 func decode(text []byte, into any) error {
 	rest, err := fastjson.Parse(text, into, fastjson.DontCopyRawMessage)
 	if err == nil && len(rest) > 0 {

@@ -221,15 +221,21 @@ func (j *Journal) Flush(ctx context.Context) {
 	}
 }
 
-// requeue keeps half a batch at most, so that the next entry does not force another try. Reads are given up first.
+// requeue keeps half a batch at most, so that the next entry does not force another try. What a client can flood is given up first.
 func (j *Journal) requeue(failed []*Entry) (lost int) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	later := j.batch
 	all := append(slices.DeleteFunc(failed, func(e *Entry) bool { return slices.Contains(later, e) }), later...)
 	count := len(all)
-	if count > maxBatch/2 {
-		all = slices.DeleteFunc(all, func(e *Entry) bool { return e.Kind == Read })
+	for _, kind := range []Kind{Read, Refusal, SignIn} {
+		excess := len(all) - maxBatch/2
+		all = slices.DeleteFunc(all, func(e *Entry) bool {
+			if e.Kind == kind {
+				excess--
+			}
+			return e.Kind == kind && excess >= 0
+		})
 	}
 	j.batch = nil
 	for _, e := range all[max(0, len(all)-maxBatch/2):] {

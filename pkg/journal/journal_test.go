@@ -97,3 +97,22 @@ func TestPagesGoBackInTimeAndLoseNothing(t *testing.T) {
 	}
 	assert.Equal(t, "42031", order)
 }
+
+func TestWhileTheDiskFailsNoFloodPushesOutADecision(t *testing.T) {
+	j, db := open(t)
+	_, err := db.ExecContext(t.Context(), `CREATE TRIGGER failing BEFORE INSERT ON journal BEGIN SELECT raise(ABORT, 'full'); END`)
+	require.NoError(t, err)
+	j.Add(journal.Entry{Kind: journal.Owner})
+	for range 3000 {
+		j.Add(journal.Entry{Kind: journal.Refusal})
+		j.Add(journal.Entry{Kind: journal.Read})
+		j.Count(journal.Entry{Kind: journal.SignIn})
+	}
+	j.Flush(t.Context())
+	_, err = db.ExecContext(t.Context(), `DROP TRIGGER failing`)
+	require.NoError(t, err)
+	j.Flush(t.Context())
+	var kept string
+	require.NoError(t, db.QueryRowContext(t.Context(), `SELECT group_concat(kept, ', ') FROM (SELECT kind || ' ' || sum(times) AS kept FROM journal GROUP BY kind ORDER BY kind)`).Scan(&kept))
+	assert.Equal(t, "owner 1, refusal 998, sign_in 3000", kept)
+}

@@ -21,6 +21,7 @@ import (
 	"hearthgate/pkg/buildinfo"
 	"hearthgate/pkg/control"
 	"hearthgate/pkg/diagnostics"
+	"hearthgate/pkg/edge"
 	"hearthgate/pkg/edit"
 	"hearthgate/pkg/guard"
 	"hearthgate/pkg/guard/approval"
@@ -179,7 +180,7 @@ func (s *Server) Close() (err error) {
 func (s *Server) routes() http.Handler {
 	e := echo.New()
 	e.HTTPErrorHandler = s.writeError
-	e.Pre(middleware.RemoveTrailingSlash(), anyCase)
+	e.Pre(middleware.RemoveTrailingSlash(), asTyped)
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{DisablePrintStack: true}), privateHeaders, s.admit)
 
 	// Health checks come by container names that nobody has listed, and learn nothing private.
@@ -193,11 +194,14 @@ func (s *Server) routes() http.Handler {
 	return e
 }
 
-// anyCase serves /MCP too.
-func anyCase(next echo.HandlerFunc) echo.HandlerFunc {
+// asTyped serves MCP also at the addresses that people give their clients by mistake.
+func asTyped(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		if address := c.Request().URL; strings.EqualFold(address.Path, MCPPath) {
+		address := c.Request().URL
+		if c.Request().Method == http.MethodPost && edge.MeansRoot(address.Path) {
 			address.Path = MCPPath
+		} else if len(address.Path) >= len(MCPPath) && strings.EqualFold(address.Path[:len(MCPPath)], MCPPath) {
+			address.Path = MCPPath + address.Path[len(MCPPath):]
 		}
 		return next(c)
 	}

@@ -84,6 +84,8 @@ func TestRequestsAsClientsMakeThem(t *testing.T) {
 	}
 	for _, typed := range []string{"/", "/API", "/api/mcp/"} {
 		mcptest.Connect(t, strings.ToUpper(rig.URL)+typed, rig.Token).OK("get_access", `{}`)
+		assert.Contains(t, send(t, rig, http.MethodPost, typed, strings.NewReader(turnOn), nil).body, "completed", typed)
+		assert.Equal(t, http.StatusUnauthorized, send(t, rig, http.MethodPost, typed, strings.NewReader(turnOn), headers{"Authorization": ""}).status, typed)
 	}
 	unknown := post(t, rig, strings.Replace(turnOn, "turn_on", "turnon", 1), nil)
 	assert.EqualValues(t, -32602, gjson.Get(unknown.body, "error.code").Int())

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"runtime/debug"
+	"time"
 )
 
 // spareHeapPct trades some processor time for memory, which is the scarcer on a small board.
@@ -11,7 +12,13 @@ const spareHeapPct = 20
 
 // beThrifty waits for the first load, which makes much garbage and should be quick, and then gives memory back.
 func (s *Server) beThrifty(ctx context.Context) {
-	_, _ = s.mirror.View(ctx) // it returns when the load has ended, or failed
+	for s.mirror.Stale() != nil {
+		select {
+		case <-time.After(250 * time.Millisecond):
+		case <-ctx.Done():
+			return
+		}
+	}
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(spareHeapPct)
 	}

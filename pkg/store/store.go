@@ -40,31 +40,37 @@ func Open(ctx context.Context, dir string) (*sql.DB, error) {
 		return nil, fmt.Errorf("lock the data directory: %w", err)
 	}
 	defer migrating.Close()
+	if err := check(ctx, path); err != nil {
+		return nil, explained(path, err)
+	}
 	if err := createPrivate(path); err != nil {
 		return nil, fmt.Errorf("create the database: %w", err)
 	}
 
-	options := url.Values{
-		"_pragma": {"busy_timeout(5000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)"},
-		"_txlock": {"immediate"},
-	}
-	uriPath := "/" + strings.TrimPrefix(filepath.ToSlash(path), "/") // Windows has a drive there
-	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: uriPath, RawQuery: options.Encode()}).String())
+	db, err := connect(path, url.Values{"_pragma": {busyTimeout, "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)"}, "_txlock": {"immediate"}})
 	if err != nil {
 		return nil, err
 	}
 	db.SetMaxOpenConns(4)
 	db.SetMaxIdleConns(4)
-	if err = check(ctx, db); err == nil {
-		err = migrate(ctx, db)
-	}
-	if err != nil {
-		if err = fmt.Errorf("open %s: %w", path, err); Trouble(err) != "" {
-			err = fmt.Errorf("%s (%w)", Trouble(err), err)
-		}
-		return nil, errors.Join(err, db.Close())
+	if err := migrate(ctx, db); err != nil {
+		return nil, errors.Join(explained(path, err), db.Close())
 	}
 	return db, nil
+}
+
+const busyTimeout = "busy_timeout(5000)"
+
+func connect(path string, options url.Values) (*sql.DB, error) {
+	uriPath := "/" + strings.TrimPrefix(filepath.ToSlash(path), "/") // Windows has a drive there
+	return sql.Open("sqlite", (&url.URL{Scheme: "file", Path: uriPath, RawQuery: options.Encode()}).String())
+}
+
+func explained(path string, err error) error {
+	if trouble := Trouble(err); trouble != "" {
+		return fmt.Errorf("%s (%s: %w)", trouble, path, err)
+	}
+	return fmt.Errorf("open %s: %w", path, err)
 }
 
 // createPrivate makes the file for SQLite, which would make it readable by all,

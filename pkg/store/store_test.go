@@ -71,20 +71,29 @@ func TestDamageInsideTheFileIsFoundBeforeAnythingIsWritten(t *testing.T) {
 	require.NoError(t, value.Save(t.Context(), "whole"))
 	var journalPage int
 	require.NoError(t, db.QueryRowContext(t.Context(), `SELECT rootpage FROM sqlite_schema WHERE name = 'journal'`).Scan(&journalPage))
-	require.NoError(t, db.Close())
+	_, err = db.ExecContext(t.Context(), `PRAGMA wal_checkpoint(TRUNCATE)`)
+	require.NoError(t, err)
+	require.NoError(t, store.Value[int]{DB: db, Key: "late"}.Save(t.Context(), 1))
 	path := filepath.Join(dir, store.FileName)
+	unmerged, err := os.ReadFile(path + "-wal") // as a power cut leaves it
+	require.NoError(t, err)
+	require.NoError(t, db.Close())
 	backup, err := os.ReadFile(path)
+	require.NoError(t, err)
+	_, err = store.OpenVault(dir)
 	require.NoError(t, err)
 
 	scribbled := slices.Clone(backup)
 	copy(scribbled[(journalPage-1)*4096:], "scribbled by a failing card")
-	for _, damaged := range [][]byte{scribbled, backup[:len(backup)/2]} {
-		require.NoError(t, os.WriteFile(path, damaged, 0o600)) //nolint:gosec // the test's own file
+	for _, damaged := range [][]byte{scribbled, backup[:len(backup)/2], {}} {
+		require.NoError(t, os.WriteFile(path+"-wal", unmerged, 0o600)) //nolint:gosec // the test's own file
+		require.NoError(t, os.WriteFile(path, damaged, 0o600))         //nolint:gosec // the test's own file
 		_, err = store.Open(t.Context(), dir)
 		require.ErrorContains(t, err, "is damaged. Restore it")
 		after, err := os.ReadFile(path)
 		require.NoError(t, err)
 		assert.Equal(t, damaged, after)
+		assert.FileExists(t, path+"-wal")
 	}
 
 	require.NoError(t, os.WriteFile(path, backup, 0o600)) //nolint:gosec // the test's own file

@@ -2,9 +2,12 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
 	"syscall"
 
 	"modernc.org/sqlite"
@@ -13,8 +16,27 @@ import (
 
 var errDamaged = errors.New("its check failed")
 
-// check keeps a damaged file from being written to, which could spread the damage.
-func check(ctx context.Context, db *sql.DB) error {
+// check keeps a damaged file from being written to, which could spread the damage. Its connection
+// is read-only, as any other would move the log into the file when it closes.
+func check(ctx context.Context, path string) error {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if info.Size() == 0 {
+		// The key is made after the database, so with one this is no first start that was cut short.
+		if _, err := os.Stat(filepath.Join(filepath.Dir(path), KeyFileName)); err == nil {
+			return fmt.Errorf("%w: it is empty", errDamaged)
+		}
+		return nil
+	}
+	db, err := connect(path, url.Values{"mode": {"ro"}, "_pragma": {busyTimeout}})
+	if err != nil {
+		return err
+	}
+	defer db.Close()
 	var verdict string
 	if err := db.QueryRowContext(ctx, `PRAGMA quick_check(1)`).Scan(&verdict); err != nil || verdict == "ok" {
 		return err

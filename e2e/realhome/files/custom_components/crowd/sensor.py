@@ -6,7 +6,13 @@ import time
 
 from homeassistant.components.sensor import SensorDeviceClass, SensorEntity
 from homeassistant.config_entries import ConfigEntry
-from homeassistant.core import HomeAssistant, ServiceCall, callback
+from homeassistant.core import (
+    HomeAssistant,
+    ServiceCall,
+    ServiceResponse,
+    SupportsResponse,
+    callback,
+)
 from homeassistant.helpers.entity_platform import AddEntitiesCallback
 
 from .entity import DOMAIN, CrowdEntity, devices
@@ -25,10 +31,12 @@ class Meter(CrowdEntity, SensorEntity):
 
     def __init__(self, device: int) -> None:
         super().__init__("sensor", "meter", device)
+        self.readings = 0
         self.measure()
 
     def measure(self) -> None:
         """Take a reading."""
+        self.readings += 1
         self._attr_native_value = now = time.time_ns() // 10**6
         self._attr_extra_state_attributes = {"echo": f"{self.entity_id} {now}"}
 
@@ -52,12 +60,21 @@ async def async_setup_entry(
     add(meters)
     add(Thermometer("sensor", "temperature", device) for device in devices(entry))
     running: list[asyncio.Task[None]] = []
+    since = time.monotonic()
 
     @callback
-    def set_rate(call: ServiceCall) -> None:
+    def set_rate(call: ServiceCall) -> ServiceResponse:
+        nonlocal since
+        kept_up = sum(meter.readings for meter in meters) / (time.monotonic() - since)
+        since = time.monotonic()
+        for meter in meters:
+            meter.readings = 0
         while running:
             running.pop().cancel()
         changes = churn(meters, call.data["rate"])
         running.append(entry.async_create_background_task(hass, changes, "churn"))
+        return {"rate": kept_up}
 
-    hass.services.async_register(DOMAIN, "churn", set_rate)
+    hass.services.async_register(
+        DOMAIN, "churn", set_rate, supports_response=SupportsResponse.ONLY
+    )
