@@ -165,6 +165,7 @@ func TestTheLiveFlowIsNullRatherThanZeroAndHidesWhatIsHidden(t *testing.T) {
 }
 
 func TestExportsAreRebuiltAfterDowntimeAndAnnouncedOnce(t *testing.T) {
+	editor(t) // which takes the automation away again
 	set, dir := solarHome(t), t.TempDir()
 	coreSave(t, "automation", "exports", `{"mode":"queued","triggers":{"trigger":"event","event_type":["hearthgate_export_event_qualified","hearthgate_export_event_completed"]},`+
 		`"actions":{"action":"persistent_notification.create","data":{"title":"Export","message":"{{ trigger.event.event_type[24:] }} {{ trigger.event.data.source }}"}}}`)
