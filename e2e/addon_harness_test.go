@@ -100,11 +100,15 @@ func startAsAddOn(ctx context.Context, dir string) (*hearthgate, error) {
 		h.stop()
 		return nil, err
 	}
-	h.url, h.token, h.owner = a.url, a.token, a.owner
+	h.url, h.owner = a.url, a.owner
 	h.newToken = func(ctx context.Context, name string, readOnly bool, listing grant.Listing) (string, error) {
 		_, token, err := a.owner.CreateToken(ctx, "name", name, "rights", map[bool]string{true: "read", false: "edit"}[readOnly],
 			"full", map[grant.Listing]string{grant.Full: "on"}[listing])
 		return token, err
+	}
+	if h.token, err = h.newToken(ctx, "e2e", false, grant.Compact); err != nil {
+		h.stop()
+		return nil, err
 	}
 	return h, h.answerAtOnce(ctx)
 }

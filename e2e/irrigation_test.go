@@ -134,7 +134,9 @@ func TestAValveClosesOnTimeWithTheServerDead(t *testing.T) {
 	editor(t)
 	dir := t.TempDir()
 	h := startOwn(t, dir)
-	t.Cleanup(func() { assert.Equal(t, http.StatusOK, h.owner.Post(lasting(t), "zones").Status) })
+	t.Cleanup(func() {
+		eventually(t, "the zones are taken away", func() bool { return h.owner.Post(lasting(t), "zones").Status == http.StatusOK })
+	})
 	confirmZones(t, h, bareZones...)
 	// Core saves a new helper only after 10 s. Killed before that, it closes the valves as it starts.
 	for _, file := range []string{"timer", "core.entity_registry"} {
